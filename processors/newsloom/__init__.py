@@ -1,0 +1,1 @@
+"""newsloom turns news articles into events and topics."""

@@ -1,0 +1,1 @@
+"""The `newsloom` command: one module for each subcommand."""

@@ -1,0 +1,1 @@
+"""Similarity measures, the inverted index, the compact graph and representatives."""

@@ -1,0 +1,1 @@
+"""Levels, identities and lifecycle, the clock, and state rows."""

@@ -1,0 +1,1 @@
+"""Words, terms, weights and languages."""
