@@ -36,10 +36,10 @@ class Reader:
             values.setdefault("language", self._settings.language or "en")
             if "published_at" not in values:
                 values |= {"published_at": received, "date_assumed": True}
-            elif len(str(values["published_at"])) == 10:
-                values["published_at"] = f"{values['published_at']}T00:00:00Z"
+            elif isinstance(values["published_at"], str):
+                values["published_at"] = datetime.fromisoformat(values["published_at"])
             article = msgspec.convert(values, Article)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, ValueError) as error:
             raise BadInput("type", str(error)) from None
         if article.published_at.tzinfo is None:
             article.published_at = article.published_at.replace(tzinfo=UTC)
