@@ -1,0 +1,1 @@
+"""Scores, baselines, tuning, and the tools for building a labelled corpus."""
