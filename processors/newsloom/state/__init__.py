@@ -1,0 +1,1 @@
+"""Durable state: the journal, and its home on a local disk."""
