@@ -1,37 +1,71 @@
-"""Finds the time expressions in tokenised texts. So far: English relative days."""
+"""Finds the time expressions in tokenised texts."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.compiled import Array
+from newsloom.compiled import Array, kernel
+from newsloom.dates.grammar import PATTERNS
+from newsloom.dates.lexicon import Lexicon
+from newsloom.dates.linking import link_matches
+from newsloom.dates.matching import match_patterns
+from newsloom.dates.symbols import read_symbols
+from newsloom.dates.vocabulary import vocabulary_for
 from newsloom.text.tokens import Tokeniser, Tokens
-
-_DAYS = {"yesterday": 1, "today": 2, "tomorrow": 3}
 
 
 class Mentions(NamedTuple):
-    """Time expressions, ordered by text and position."""
+    """Time expressions, ordered by text and position. They never overlap."""
 
     text: Array
-    first: Array
-    last: Array
-    start: Array
+    first: Array  # as `date.toordinal()`
+    last: Array  # inclusive
+    start: Array  # in `Tokens.utf8`
     end: Array
 
 
 class DateFinder:
+    """Reads one language in the output of one tokeniser. Not thread-safe.
+
+    In a language without a vocabulary it reads only dates whose digits allow one order, such as ISO's.
+    """
+
     def __init__(self, language: str, tokeniser: Tokeniser) -> None:
-        self._days = _DAYS if language == "en" else {}
+        self._vocabulary = vocabulary_for(language)
+        self._lexicon = Lexicon(self._vocabulary)
         self._words = tokeniser.words
-        self._meaning = np.zeros(0, np.int8)
 
     def find(self, tokens: Tokens, published: Array) -> Mentions:
-        new = [self._days.get(word.lower(), 0) for word in self._words[len(self._meaning) :]]
-        self._meaning = np.append(self._meaning, np.array(new, np.int8))
-        at = np.flatnonzero(self._meaning[tokens.word])
-        text = np.searchsorted(tokens.bounds, at, "right") - 1
-        day = np.asarray(published, np.int64)[text] + self._meaning[tokens.word[at]] - 2
-        start = tokens.start[at].astype(np.int64)
-        lengths = np.array([len(self._words[word].encode()) for word in tokens.word[at]], np.int64)
-        return Mentions(text, day, day, start, start + lengths)
+        """`published[i]` is the local day on which text `i` came out, as `date.toordinal()`.
+
+        Each text is read on its own, in time linear in its length. No text makes this raise, and every
+        day found lies in the years 1 to 9999.
+        """
+        if len(published) != len(tokens.bounds) - 1:
+            raise ValueError(f"{len(published)} publication days for {len(tokens.bounds) - 1} texts")
+        lexicon, vocabulary = self._lexicon, self._vocabulary
+        lexicon.learn(self._words)
+        readings = lexicon.readings
+        symbols, symbol_tokens, edges = read_symbols(
+            tokens.word, tokens.bounds, lexicon.word_reading, readings, lexicon.phrases
+        )
+        matches = match_patterns(symbols, edges, readings, PATTERNS)
+        days = np.ascontiguousarray(published, np.int64)
+        found = link_matches(
+            matches, symbols, edges, readings, days, vocabulary.unmarked, vocabulary.month_first
+        )
+        utf8 = np.frombuffer(tokens.utf8, np.uint8)
+        _to_bytes(found[3], found[4], symbol_tokens, tokens.word, tokens.start, lexicon.word_size, utf8)
+        return Mentions(found[0], found[1], found[2], found[3], found[4])
+
+
+@kernel
+def _to_bytes(
+    start: Array, end: Array, tokens: Array, word: Array, offset: Array, size: Array, utf8: Array
+) -> None:
+    """Turns spans of symbols into spans of bytes, in place."""
+    for mention in range(len(start)):
+        token = tokens[end[mention]] - 1
+        if utf8[offset[token]] == ord("\n"):
+            token -= 1
+        start[mention], end[mention] = offset[tokens[start[mention]]], offset[token] + size[word[token]]

@@ -1,0 +1,106 @@
+"""Which days one match names, taken alone."""
+
+from newsloom.compiled import Array, kernel
+from newsloom.dates.grammar import Kind, Slot
+from newsloom.dates.gregorian import NO_DAY, day_in, month_of, month_start, nearest_day, weekday_near
+from newsloom.dates.roles import ABSENT, Unit
+
+_SATURDAY = 5
+_NEAR_ANYWAY = 92  # a date this close is meant whatever the tense: "said it expects ... on May 5"
+
+
+@kernel
+def days_of(
+    match: Array, today: int, focus: int, tense: int, unmarked: int, month_first: bool
+) -> tuple[int, int]:
+    """The first and last day, or `NO_DAY` twice. `focus` is the day that the text last spoke of, if any."""
+    kind, shift, count, unit = match[Slot.KIND], match[Slot.SHIFT], match[Slot.COUNT], match[Slot.UNIT]
+    direction = tense if tense else unmarked
+    day = NO_DAY
+    if kind == Kind.RELATIVE:
+        day = today + count
+    elif kind == Kind.ANAPHOR and focus != NO_DAY:
+        day = focus + count
+    elif kind == Kind.WEEKDAY:
+        if unit != ABSENT:
+            day = today - (today - 1) % 7 + 7 * shift + match[Slot.WEEKDAY]
+        elif shift == ABSENT or shift == 0:
+            day = weekday_near(match[Slot.WEEKDAY], today, direction if shift else tense)
+        else:
+            day = weekday_near(match[Slot.WEEKDAY], today + shift, shift)
+    elif kind == Kind.NTH:
+        day = nearest_day(month_of(today), 1, match[Slot.DAY], today, tense if shift == ABSENT else shift)
+    elif kind == Kind.PERIOD and unit == Unit.WEEKEND:
+        saturday = _saturday(today, shift, tense, direction)
+        return saturday, saturday + 1
+    elif kind == Kind.PERIOD:
+        return _period(today, unit, shift) if unit != Unit.DAY else (NO_DAY, NO_DAY)
+    elif kind == Kind.OFFSET:
+        return _period(today, unit, shift * max(count, 1))
+    elif kind == Kind.WITHIN and tense > 0:
+        return _period(today, unit, count)
+    elif kind == Kind.LATER and focus != NO_DAY:
+        return _period(focus, unit, shift * count)
+    elif kind == Kind.YEAR:
+        return month_start(12 * match[Slot.YEAR]), month_start(12 * match[Slot.YEAR] + 12) - 1
+    elif match[Slot.MONTH] != ABSENT:
+        return _date(match, today, tense, month_first)
+    return day, day
+
+
+@kernel
+def _saturday(today: int, shift: int, tense: int, direction: int) -> int:
+    latest = today - (today - 1 - _SATURDAY) % 7
+    if today - latest <= 1:
+        return latest if shift == ABSENT else latest + 7 * shift
+    if shift != ABSENT:
+        direction = shift if shift else tense
+    is_past = direction < 0 or (direction == 0 and today - latest <= 3)
+    return latest if is_past else latest + 7
+
+
+@kernel
+def _period(today: int, unit: int, steps: int) -> tuple[int, int]:
+    """The calendar day, week, weekend, month or year that lies `steps` of them from today's."""
+    if unit == Unit.DAY:
+        return today + steps, today + steps
+    if unit == Unit.WEEK or unit == Unit.WEEKEND:
+        monday = today - (today - 1) % 7 + 7 * steps
+        return monday + (_SATURDAY if unit == Unit.WEEKEND else 0), monday + 6
+    length = 12 if unit == Unit.YEAR else 1
+    month = (month_of(today) // length + steps) * length
+    return month_start(month), month_start(month + length) - 1
+
+
+@kernel
+def _date(match: Array, today: int, tense: int, month_first: bool) -> tuple[int, int]:
+    """A written or numeric date, a run of days in one month, or a month."""
+    kind, shift, until = match[Slot.KIND], match[Slot.SHIFT], match[Slot.UNTIL]
+    number, month, year = match[Slot.DAY], match[Slot.MONTH], match[Slot.YEAR]
+    if (kind == Kind.NUMERIC or kind == Kind.FIELDS) and (month > 12 or (month_first and number <= 12)):
+        number, month = month, number
+    if not 1 <= month <= 12:
+        return NO_DAY, NO_DAY
+    this_month = month_of(today)
+    this_year = this_month // 12
+    if kind == Kind.MONTH:
+        number, today = 1, month_start(this_month)
+    if match[Slot.UNIT] == Unit.YEAR:
+        year = this_year + shift
+    elif 0 <= year < 100:
+        year = this_year + 20 - (this_year + 20 - year) % 100
+
+    if year != ABSENT:
+        day = day_in(12 * year + month - 1, number)
+    elif shift != ABSENT:
+        day = nearest_day(12 * this_year + month - 1, 12, number, today + shift * (kind == Kind.MONTH), shift)
+    else:
+        day = nearest_day(12 * this_year + month - 1, 12, number, today, tense - tense)
+        if abs(day - today) > _NEAR_ANYWAY:
+            day = nearest_day(12 * this_year + month - 1, 12, number, today, tense)
+    if day == NO_DAY or (until == ABSENT and kind != Kind.MONTH):
+        return day, day
+    if kind == Kind.MONTH:
+        return day, month_start(month_of(day) + 1) - 1
+    last = day_in(month_of(day), until)
+    return (day, last) if last >= day else (NO_DAY, NO_DAY)
