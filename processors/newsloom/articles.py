@@ -1,7 +1,8 @@
 """What readers produce and the extractor consumes: checked input, with its defaults filled in."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +12,9 @@ MAX_URL_BYTES = 2048
 MAX_SOURCE_BYTES = 256
 MAX_STREAM_BYTES = 128
 MAX_METADATA_BYTES = 4096
+
+_BATCH_ITEMS, _BATCH_CHARACTERS = 1000, 4_000_000
+T = TypeVar("T")
 
 
 class Article(Struct, kw_only=True, gc=False):
@@ -45,3 +49,17 @@ class Rejected(Struct, gc=False):
     origin: str
     cause: str
     message: str
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """Runs large enough to be quick and small enough for memory. The same items are always cut alike."""
+    batch: list[T] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += len(item.text) if isinstance(item, Article) else 0
+        if len(batch) == _BATCH_ITEMS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,6 +1,9 @@
 """How hot loops are compiled, and the array helpers that they share."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -8,17 +11,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+# In a kernel, `int` keeps a narrow type, and each new type of argument is compiled afresh.
+wide = cast(Callable[[Any], int], np.int64)
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
     """Compiles on first use and caches on disk. Kernels release the GIL, so heartbeats go on."""
+    # numba's cache watches only a kernel's own file, so the name carries what else is compiled in.
+    function.__qualname__ += f"_{_digest(_imported_kernel_files(function.__globals__))}"
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def inlined(function: F) -> F:
     """A small helper of kernels, compiled into each caller so that passing arrays costs nothing."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _imported_kernel_files(namespace: dict[str, Any]) -> frozenset[str]:
+    files = set()
+    for value in namespace.values():
+        if isinstance(value, numba.core.dispatcher.Dispatcher):
+            home = value.py_func.__globals__
+            if home is not namespace and home["__file__"] not in files:
+                files |= {home["__file__"], *_imported_kernel_files(home)}
+    return frozenset(files)
+
+
+@cache
+def _digest(files: frozenset[str]) -> str:
+    return f"{zlib.crc32(b''.join(Path(file).read_bytes() for file in sorted(files))):08x}"
 
 
 def with_room(array: Array, length: int) -> Array:

@@ -40,6 +40,8 @@ class _Fold(Generic[S, M]):
         self.absorbed_by: dict[str, str] = {}
 
     def apply(self, cluster_id: str, message: S) -> None:
+        if cluster_id in self.absorbed_by:
+            return
         cluster = self.clusters.get(cluster_id)
         if cluster is None:
             cluster = self.clusters[cluster_id] = Cluster(cluster_id, message)
@@ -68,6 +70,12 @@ class _Fold(Generic[S, M]):
         if self.owner.get(member_id) == cluster_id:
             del self.owner[member_id]
 
+    def forget(self, cluster_id: str) -> None:
+        self.absorbed_by.pop(cluster_id, None)
+        if cluster := self.clusters.pop(cluster_id, None):
+            for member_id in cluster.members:
+                self.remove(cluster_id, member_id)
+
 
 class View:
     """The events and topics that a run of messages describes.
@@ -92,6 +100,12 @@ class View:
                 self._topics.apply(message.topic_id, message)
             else:
                 self._events.apply(message.event_id, message)
+
+    def forget(self, *cluster_ids: str) -> None:
+        """Frees what is held under these ids, merged ones included. A later message starts one afresh."""
+        for cluster_id in cluster_ids:
+            self._events.forget(cluster_id)
+            self._topics.forget(cluster_id)
 
     def resolve(self, cluster_id: str) -> str:
         """The id that a merged event or topic lives on under; any other id as it is."""

@@ -1,6 +1,7 @@
 """What goes into one step of the engine, and what comes out."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -24,6 +25,21 @@ class Tick(Struct, tag="tick", array_like=True):
     end_of_input: bool = False
 
 
+class EventState(Struct, gc=False):
+    """An event's articles, its first one first, and that one's title."""
+
+    id: str
+    language: str
+    stream: str | None
+    title: str
+    article_ids: Sequence[str]
+
+
+class TopicState(Struct, gc=False):
+    id: str
+    event_ids: list[str]
+
+
 @dataclass(slots=True)
 class Step:
     """`rows` has each state row that changed, with None for a deleted one."""
@@ -32,6 +48,8 @@ class Step:
     rows: dict[bytes, bytes | None] = field(default_factory=dict)
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     refused: list[Rejected] = field(default_factory=list)
+    closed_events: list[EventState] = field(default_factory=list)
+    closed_topics: list[TopicState] = field(default_factory=list)
     late_articles: int = 0
     undated_articles: int = 0
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.compiled import Array, inlined, kernel, offsets
+from newsloom.hashing import find_row, resized
 
 _SPACE, _OTHER, _UNSPACED, _LETTER, _DIGIT = range(5)
 _UNSPACED_SCRIPTS = (
@@ -63,7 +64,7 @@ class Tokeniser:
             self.words += [utf8[first:last].decode() for first, last in spans]
             if done == len(word):
                 return Tokens(utf8, bounds, word, start)
-            self._table = _doubled(self._table)
+            self._table = resized(self._table, 2 * len(self._table))
 
 
 @cache
@@ -154,22 +155,13 @@ def _cut(utf8: Array, text_bounds: Array, classes: Array) -> tuple[Array, Array,
     return bounds, start[:count], end[:count], hashes[:count]
 
 
-@inlined
-def _place(table: Array, digest: np.uint64) -> np.uint64:
-    mask = np.uint64(len(table) - 1)
-    place = (digest ^ digest >> np.uint64(32)) & mask
-    while table[place, 0] != digest and table[place, 0] != 0:
-        place = (place + np.uint64(1)) & mask
-    return place
-
-
 @kernel
 def _number(hashes: Array, done: int, table: Array, known: int, word: Array) -> tuple[int, Array]:
     """Numbers tokens until the table is half full; returns how far it got and each new word's token."""
     firsts = np.empty(min(len(table) // 2 - known, len(hashes)), np.int64)
     new = 0
     for token in range(done, len(hashes)):
-        place = _place(table, hashes[token])
+        place = find_row(table, hashes[token])
         if table[place, 0] == 0:
             if new == len(firsts):
                 return token, firsts
@@ -178,13 +170,3 @@ def _number(hashes: Array, done: int, table: Array, known: int, word: Array) -> 
             new += 1
         word[token] = table[place, 1]
     return len(hashes), firsts[:new]
-
-
-@kernel
-def _doubled(table: Array) -> Array:
-    larger = np.zeros((2 * len(table), 2), np.uint64)
-    for row in range(len(table)):
-        if table[row, 0] != 0:
-            place = _place(larger, table[row, 0])
-            larger[place, 0], larger[place, 1] = table[row, 0], table[row, 1]
-    return larger

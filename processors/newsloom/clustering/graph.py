@@ -1,0 +1,166 @@
+"""The incremental β0-compact graph (Pons-Porrata, Berlanga and Ruiz-Shulcloper 2002, Definition 2)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from newsloom.clustering import links
+from newsloom.clustering.index import Index
+from newsloom.clustering.items import Items, select
+from newsloom.clustering.links import LINK, NODE, TIED, Links
+from newsloom.clustering.similarity import Measure
+from newsloom.compiled import Array, offsets, with_room
+from newsloom.hashing import with_capacity
+
+NO_REPRINTS = 1 << 40
+
+
+class Clusters(NamedTuple):
+    """Cluster `i` has `slots[bounds[i] : bounds[i + 1]]`, in order of key."""
+
+    bounds: Array
+    slots: Array
+
+
+class Regrouping(NamedTuple):
+    gone: Array  # the anchors of clusters that are no more, or have changed
+    anchors: Array  # those of the clusters that take their place, ascending
+    links: Array  # the `LINK`s of their members
+
+
+class CompactGraph:
+    """Each item links to all its most similar items, if they reach β0; clusters are the components.
+
+    Items are named by key, and a cluster by its anchor, the smallest key in it. To replace an item,
+    remove and insert it. Clusters are those of the last `settle`, and depend only on the items held
+    then, not on how they came. Slots are valid until the next `settle`.
+    """
+
+    def __init__(self, measure: Measure) -> None:
+        self.measure = measure
+        self._clear()
+
+    def _clear(self) -> None:
+        self.size = 0
+        self._index = Index()
+        self._links = Links(
+            np.zeros(1, NODE),
+            np.zeros((1, 2), np.int32),
+            np.zeros((16, 2), np.int64),
+            np.zeros(1, np.int64),
+            np.array([1, 0, 0]),
+        )
+
+    @property
+    def items(self) -> Items:
+        """By slot."""
+        return self._index.items
+
+    def slots(self, keys: Array) -> Array:
+        """The keys must be held."""
+        return links.find_slots(self._links.slot_of, keys)
+
+    def keys(self, slots: Array) -> Array:
+        return np.asarray(self.items.records["key"][slots])
+
+    def held_slots(self) -> Array:
+        return np.flatnonzero(self._index.postings.inverse_norm[: self._index.slots] > 0)
+
+    def anchors(self, slots: Array) -> Array:
+        """Each slot's anchor, or 0 if it came after the last `settle`."""
+        return self.keys(self._links.nodes["root"][slots])
+
+    def members(self, anchors: Array) -> tuple[Array, Array]:
+        """The slots of these clusters, and for each the position of its anchor in `anchors`."""
+        return links.ring_members(self._links.nodes, self.slots(anchors))
+
+    def clusters(self, anchors: Array) -> Clusters:
+        return self.arranged(*self.members(anchors), len(anchors))
+
+    def arranged(self, slots: Array, owners: Array, count: int) -> Clusters:
+        order = np.lexsort((self.keys(slots), owners))
+        return Clusters(offsets(np.bincount(owners, minlength=count)), slots[order])
+
+    def insert(self, items: Items, reprint_score: int = NO_REPRINTS) -> Array:
+        """Adds items with new keys, one by one.
+
+        One that scores `reprint_score` against a held item is left out. Returns, for each item, the
+        key of that original, or 0.
+        """
+        originals = self._link_up(self._store(items), reprint_score)
+        self.size += len(originals) - int(np.count_nonzero(originals))
+        return originals
+
+    def remove(self, keys: Array) -> None:
+        links.disturb(self._links, self._index.postings, self.slots(keys), True)
+        self.size -= len(keys)
+
+    def touch(self, keys: Array) -> None:
+        """Has the next `settle` report the clusters of these items, changed or not."""
+        links.disturb(self._links, self._index.postings, self.slots(keys), False)
+
+    def settle(self) -> Regrouping:
+        """Brings the clusters up to date, in time proportional to those that changed."""
+        self._link_up(links.find_orphans(self._links, self._index.postings), NO_REPRINTS)
+        gone, slots, stored = links.regroup(self._links, self._index.postings, self.items.records)
+        anchors = np.sort(self.keys(slots[self._links.nodes["root"][slots] == slots]))
+        if self._index.slots > self.size * 3 // 2 + 256:
+            items, held_links = select(self.items, self.held_slots()), self.all_links()
+            self.restore(items, held_links)
+        return Regrouping(gone, anchors, stored)
+
+    def all_links(self) -> Array:
+        """What `restore` needs besides the items. The graph must be settled."""
+        links.disturb(self._links, self._index.postings, self.held_slots(), False)
+        return links.regroup(self._links, self._index.postings, self.items.records)[2]
+
+    def restore(self, items: Items, stored: Array) -> Array:
+        """Replaces the graph, and returns its anchors. Of several `LINK`s of a key, the last counts."""
+        self._clear()
+        slots, keys = self._store(items), items.records["key"]
+        self.size = len(slots)
+        latest_first = stored[::-1]
+        stored_keys, positions = np.unique(latest_first["key"], return_index=True)
+        own: Array = latest_first[positions[np.searchsorted(stored_keys, keys)]].astype(LINK, copy=False)
+        by_key = np.argsort(keys)
+        targets = np.where(own["target"] > 0, slots[by_key[np.searchsorted(keys[by_key], own["target"])]], 0)
+        bests = own["best"].copy()
+        done = 0
+        while done < len(slots):
+            self._make_room(slots[done])
+            done += links.adopt(
+                self._links, self._index.postings, self.items, slots[done:], bests[done:], targets[done:]
+            )
+        # Ties are rare and can be long, so they are found again rather than stored.
+        self._link_up(slots[own["target"] == TIED], NO_REPRINTS)
+        return self.settle().anchors
+
+    def _store(self, items: Items) -> Array:
+        slots, count = self._index.store(items), self._index.slots
+        nodes, edges, slot_of, touched, used = self._links
+        self._links = Links(
+            with_room(nodes, count), edges, with_capacity(slot_of, count), with_room(touched, count), used
+        )
+        return slots
+
+    def _link_up(self, slots: Array, reprint_score: int) -> Array:
+        originals = np.zeros(len(slots), np.int64)
+        done = 0
+        while done < len(slots):
+            done += links.link_up(
+                self._links,
+                self._index.postings,
+                self.items,
+                self.measure,
+                slots[done:],
+                reprint_score,
+                originals[done:],
+            )
+            if done < len(slots):
+                self._make_room(slots[done])
+        return originals
+
+    def _make_room(self, slot: int) -> None:
+        self._index.make_room(slot)
+        needed = self._links.used[links.EDGES] + 2 * self._index.slots
+        self._links = self._links._replace(edges=with_room(self._links.edges, needed))

@@ -1,0 +1,84 @@
+"""A stack of compact graphs, each over the representatives of the clusters below."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from newsloom.clustering.graph import Clusters, CompactGraph
+from newsloom.clustering.items import Items
+from newsloom.clustering.representatives import Recipe, represent
+from newsloom.clustering.similarity import measure_for
+from newsloom.compiled import Array
+from newsloom.settings.method import Levels
+
+
+class Hierarchy:
+    """Items go in and out of `base`; `settle` carries the changes up to the top level's clusters."""
+
+    def __init__(self, levels: Levels, recipe: Recipe) -> None:
+        self.graphs = [CompactGraph(measure_for(levels, threshold)) for threshold in levels.thresholds]
+        self.base, self._top = self.graphs[0], self.graphs[-1]
+        self.recipe = recipe
+
+    def touch(self, keys: Array) -> None:
+        """Has the next `settle` report the top clusters of these held items, at no cost in searches."""
+        for graph in self.graphs[:-1]:
+            keys = graph.anchors(graph.slots(keys))
+            keys = keys[keys > 0]
+        self._top.touch(keys)
+
+    def settle(self) -> tuple[Array, list[Array]]:
+        """Returns the anchors of the top clusters that changed, and each level's changed links."""
+        changes = [self.base.settle()]
+        for lower, upper in zip(self.graphs, self.graphs[1:], strict=False):
+            upper.remove(changes[-1].gone)
+            upper.insert(_representatives(lower, changes[-1].anchors, self.recipe))
+            changes.append(upper.settle())
+        return changes[-1].anchors, [change.links for change in changes]
+
+    def restore(self, items: Items, links: Sequence[Array]) -> Array:
+        """Rebuilds every level from the base items and the stored links. Returns the top anchors."""
+        anchors = self.base.restore(items, links[0])
+        for lower, upper, stored in zip(self.graphs, self.graphs[1:], links[1:], strict=False):
+            anchors = upper.restore(_representatives(lower, anchors, self.recipe), stored)
+        return anchors
+
+    def leaves(self, anchors: Array) -> Clusters:
+        """These top clusters, as slots of `base`."""
+        slots, owners = self._top.members(anchors)
+        for upper, lower in zip(self.graphs[::-1], self.graphs[-2::-1], strict=False):
+            slots, positions = lower.members(upper.keys(slots))
+            owners = owners[positions]
+        return self.base.arranged(slots, owners, len(anchors))
+
+    def leaf_keys(self, anchors: Array) -> list[list[int]]:
+        bounds, slots = self.leaves(anchors)
+        keys, ends = self.base.keys(slots).tolist(), bounds.tolist()
+        return [keys[start:end] for start, end in pairwise(ends)]
+
+    def representatives(self, anchors: Array, recipe: Recipe | None = None) -> Items:
+        return _representatives(self._top, anchors, recipe or self.recipe)
+
+    def extents(self) -> tuple[Array, dict[str, Array]]:
+        """Every top cluster's anchor, with the size and the ranges that decide when it closes."""
+        slots = self._top.held_slots()
+        anchors = self._top.anchors(slots)
+        order = np.argsort(anchors)
+        slots, anchors = slots[order], anchors[order]
+        starts = np.flatnonzero(np.diff(anchors, prepend=0))
+        combine: dict[str, np.ufunc] = {
+            "leaves": np.add,
+            "earliest": np.minimum,
+            "latest": np.maximum,
+            "first_arrival": np.minimum,
+            "last_arrival": np.maximum,
+        }
+        records = self._top.items.records
+        return anchors[starts], {
+            name: how.reduceat(records[name][slots], starts) for name, how in combine.items()
+        }
+
+
+def _representatives(graph: CompactGraph, anchors: Array, recipe: Recipe) -> Items:
+    return represent(graph.items, *graph.clusters(anchors), recipe)

@@ -1,0 +1,261 @@
+"""The kernels of the compact graph: each item's links to its most similar items, and the components."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from newsloom.clustering.index import Postings, delist, enlist, has_room, is_listed, new_scratch, search
+from newsloom.clustering.items import Items, terms_of
+from newsloom.clustering.similarity import Measure, pair_score
+from newsloom.compiled import Array, inlined, kernel, wide
+from newsloom.hashing import find_row
+
+# By slot. 0 stands for "none" in `link`, `root` and `next`.
+NODE = np.dtype(
+    [
+        ("best", "<i4"),  # the score of its links, or the least that a link would need
+        ("link", "<i4"),  # the first of its chain in `Links.edges`
+        ("root", "<i4"),  # its cluster's member with the smallest key, as of the last regrouping
+        ("next", "<i4"),  # the cluster's members form a ring
+        ("touched", "<i4"),
+    ]
+)
+# As stored: an item's one link, or that it has none (0) or several (TIED).
+LINK = np.dtype([("key", "<i8"), ("best", "<i4"), ("target", "<i8")])
+TIED = -1
+EDGES, FREE_EDGE, TOUCHED = range(3)
+
+
+class Links(NamedTuple):
+    nodes: Array
+    edges: Array  # target slot, next edge
+    slot_of: Array  # hash table: key, slot
+    touched: Array  # the slots whose clusters must be worked out again
+    used: Array
+
+
+@inlined
+def _touch(nodes: Array, touched: Array, used: Array, slot: int) -> None:
+    if not nodes[slot]["touched"]:
+        nodes[slot]["touched"] = 1
+        touched[used[TOUCHED]] = slot
+        used[TOUCHED] += 1
+
+
+@kernel
+def _unlink(nodes: Array, edges: Array, used: Array, slot: int) -> None:
+    edge = nodes[slot]["link"]
+    while edge:
+        following = edges[edge, 1]
+        edges[edge, 1], used[FREE_EDGE] = used[FREE_EDGE], edge
+        edge = following
+    nodes[slot]["link"] = 0
+
+
+@kernel
+def _link(nodes: Array, edges: Array, used: Array, slot: int, target: int, score: int) -> None:
+    """Links `slot` to a target that beats or ties its best."""
+    if score > nodes[slot]["best"]:
+        _unlink(nodes, edges, used, slot)
+    edge = used[FREE_EDGE]
+    if edge:
+        used[FREE_EDGE] = edges[edge, 1]
+    else:
+        edge = used[EDGES]
+        used[EDGES] += 1
+    edges[edge, 0], edges[edge, 1] = target, nodes[slot]["link"]
+    nodes[slot]["link"], nodes[slot]["best"] = edge, score
+
+
+@inlined
+def _register(links: Links, postings: Postings, items: Items, slot: int) -> None:
+    enlist(postings, items, slot)
+    key = items.records[slot]["key"]
+    row = find_row(links.slot_of, key)
+    links.slot_of[row, 0], links.slot_of[row, 1] = key, slot
+    _touch(links.nodes, links.touched, links.used, slot)
+
+
+@kernel
+def link_up(
+    links: Links,
+    postings: Postings,
+    items: Items,
+    measure: Measure,
+    slots: Array,
+    reprint_score: int,
+    originals: Array,
+) -> int:
+    """Finds the links of each slot in turn. A slot that is new also joins, and may win others' links.
+
+    A new item that scores `reprint_score` against a member stays out, and that member's key goes into
+    `originals`. Returns how many slots it did before an array ran out of room.
+    """
+    nodes, edges, _, touched, used = links
+    records, terms, times = items
+    dots, found = new_scratch(postings)
+    for done, slot in enumerate(slots):
+        record, is_new = records[slot], not is_listed(postings, slot)
+        if is_new and not has_room(postings, terms_of(terms, record)):
+            return done
+        count = search(postings, items, slot, measure.least_cosine, measure.horizon, dots, found)
+        if used[EDGES] + 2 * count > len(edges):
+            return done
+
+        best = best_key = 0
+        for index in range(count):
+            other = records[found[index, 0]]
+            score = pair_score(measure, found[index, 1], record, other, times)
+            found[index, 1] = score = 0 if found[index, 0] == slot else score
+            if score > best or (score == best and other["key"] < best_key):
+                best, best_key = score, other["key"]
+        if is_new and best >= reprint_score:
+            originals[done] = best_key
+            continue
+
+        # An item with copies is as near to them as to itself.
+        own = pair_score(measure, record["squares"], record, record, times) if record["copies"] > 1 else 0
+        _unlink(nodes, edges, used, slot)
+        nodes[slot]["best"] = max(measure.threshold, own, best)
+        for index in range(count):
+            neighbour, score = wide(found[index, 0]), wide(found[index, 1])
+            if score == nodes[slot]["best"]:
+                _link(nodes, edges, used, slot, neighbour, score)
+            if is_new and score >= measure.threshold and score >= nodes[neighbour]["best"]:
+                _link(nodes, edges, used, neighbour, slot, score)
+                _touch(nodes, touched, used, neighbour)
+        if is_new:
+            _register(links, postings, items, slot)
+        else:
+            _touch(nodes, touched, used, slot)
+    return len(slots)
+
+
+@kernel
+def adopt(links: Links, postings: Postings, items: Items, slots: Array, bests: Array, targets: Array) -> int:
+    """Adds items whose links are known, without searching. Returns how many there was room for."""
+    for done, slot in enumerate(slots):
+        if not has_room(postings, terms_of(items.terms, items.records[slot])):
+            return done
+        _register(links, postings, items, slot)
+        links.nodes[slot]["best"] = bests[done]
+        if targets[done]:
+            _link(links.nodes, links.edges, links.used, slot, targets[done], wide(bests[done]))
+    return len(slots)
+
+
+@kernel
+def find_slots(slot_of: Array, keys: Array) -> Array:
+    slots = np.empty(len(keys), np.int64)
+    for index, key in enumerate(keys):
+        slots[index] = slot_of[find_row(slot_of, key), 1]
+    return slots
+
+
+@kernel
+def disturb(links: Links, postings: Postings, slots: Array, remove: bool) -> None:
+    for slot in slots:
+        _touch(links.nodes, links.touched, links.used, slot)
+        if remove:
+            delist(postings, slot)
+            _unlink(links.nodes, links.edges, links.used, slot)
+
+
+@inlined
+def _touch_cluster(nodes: Array, touched: Array, used: Array, slot: int) -> None:
+    """Touches the rest of the slot's old cluster, breaking its ring so that it is walked once."""
+    while nodes[slot]["next"]:
+        following = nodes[slot]["next"]
+        nodes[slot]["next"] = 0
+        slot = following
+        _touch(nodes, touched, used, slot)
+
+
+@kernel
+def find_orphans(links: Links, postings: Postings) -> Array:
+    """The items whose every link led to a removed item. Links never leave a cluster, so only those
+    of touched clusters need a look."""
+    nodes, edges, _, touched, used = links
+    for index in range(used[TOUCHED]):
+        _touch_cluster(nodes, touched, used, touched[index])
+    orphans = np.empty(used[TOUCHED], np.int64)
+    count = 0
+    for slot in touched[: used[TOUCHED]]:
+        edge = nodes[slot]["link"]
+        while edge and not is_listed(postings, edges[edge, 0]):
+            edge = edges[edge, 1]
+        if nodes[slot]["link"] and not edge:
+            orphans[count] = slot
+            count += 1
+    return orphans[:count]
+
+
+@inlined
+def _root(nodes: Array, slot: int) -> int:
+    while nodes[slot]["root"] != slot:
+        nodes[slot]["root"] = nodes[nodes[slot]["root"]]["root"]
+        slot = nodes[slot]["root"]
+    return slot
+
+
+@kernel
+def regroup(links: Links, postings: Postings, records: Array) -> tuple[Array, Array, Array]:
+    """Works out the components of the touched items and all that they now link to.
+
+    Returns the anchor keys of the clusters that these replace; the new clusters' slots, unordered;
+    and those slots' links.
+    """
+    nodes, edges, _, touched, used = links
+    index = 0
+    while index < used[TOUCHED]:
+        _touch_cluster(nodes, touched, used, touched[index])
+        edge = nodes[touched[index]]["link"]
+        while edge:
+            if is_listed(postings, edges[edge, 0]):
+                _touch(nodes, touched, used, edges[edge, 0])
+            edge = edges[edge, 1]
+        index += 1
+
+    gone, slots = np.empty(index, np.int64), np.empty(index, np.int64)
+    gone_count = count = used[TOUCHED] = 0
+    for slot in touched[:index]:
+        if nodes[slot]["root"] == slot:
+            gone[gone_count] = records[slot]["key"]
+            gone_count += 1
+        nodes[slot]["touched"] = nodes[slot]["root"] = 0
+        if is_listed(postings, slot):
+            nodes[slot]["root"] = nodes[slot]["next"] = slots[count] = slot
+            count += 1
+
+    stored = np.empty(count, LINK)
+    for index, slot in enumerate(slots[:count]):
+        target, edge = 0, nodes[slot]["link"]
+        while edge:
+            if is_listed(postings, edges[edge, 0]):
+                target = TIED if target else records[edges[edge, 0]]["key"]
+                a, b = _root(nodes, slot), _root(nodes, wide(edges[edge, 0]))
+                if a != b:
+                    nodes[a]["next"], nodes[b]["next"] = nodes[b]["next"], nodes[a]["next"]
+                    nodes[a]["root"] = nodes[b]["root"] = a if records[a]["key"] < records[b]["key"] else b
+            edge = edges[edge, 1]
+        link = stored[index]
+        link["key"], link["best"], link["target"] = records[slot]["key"], nodes[slot]["best"], target
+    for slot in slots[:count]:
+        nodes[slot]["root"] = _root(nodes, slot)
+    return gone[:gone_count], slots[:count], stored
+
+
+@kernel
+def ring_members(nodes: Array, slots: Array) -> tuple[Array, Array]:
+    """The members of the clusters that hold `slots`, and for each the position of its slot there."""
+    members, owners = np.empty(len(nodes), np.int64), np.empty(len(nodes), np.int64)
+    count = 0
+    for position, slot in enumerate(slots):
+        member = slot
+        while True:
+            members[count], owners[count] = member, position
+            count += 1
+            member = nodes[member]["next"]
+            if member == slot:
+                break
+    return members[:count].copy(), owners[:count].copy()

@@ -1,0 +1,125 @@
+"""How alike two items are. Symbols are those of Pons-Porrata, Berlanga and Ruiz-Shulcloper (2002).
+
+Only + − × ÷ and square roots are used, which every machine rounds alike, and a score is an integer.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from newsloom.clustering.items import DAY, times_of
+from newsloom.compiled import Array, inlined, kernel
+from newsloom.settings.method import Levels
+
+FULL_SCORE = 1_000_000
+_DECAY, _WEIGHTED, _WINDOW = range(3)
+
+
+class Measure(NamedTuple):
+    """One level's similarity and its β0, in the form that kernels take."""
+
+    kind: int
+    threshold: int
+    least_cosine: float  # no pair with a lower cosine reaches the threshold
+    horizon: int  # seconds
+    fading: float  # per second
+    window_days: float
+    term_weight: float
+    min_term_similarity: float
+    min_time_similarity: float
+
+
+def measure_for(levels: Levels, threshold: float) -> Measure:
+    kind = {"decay": _DECAY, "weighted": _WEIGHTED, "window": _WINDOW}[levels.measure]
+    least_cosine = threshold - 1 / FULL_SCORE
+    if kind == _WEIGHTED:
+        needed = (least_cosine - (1 - levels.term_weight)) / levels.term_weight if levels.term_weight else 0
+        least_cosine = max(needed, levels.min_term_similarity)
+    return Measure(
+        kind,
+        round(threshold * FULL_SCORE),
+        float(least_cosine),
+        round(levels.horizon_days * DAY),
+        1 / (levels.decay_days * DAY) if levels.decay_days else 0.0,
+        float(levels.window_days),
+        float(levels.term_weight),
+        float(levels.min_term_similarity),
+        float(levels.min_time_similarity),
+    )
+
+
+@inlined
+def term_similarity(dot: int, a: Any, b: Any) -> float:
+    """S_T: the cosine of two items whose weights have this dot product."""
+    return dot / np.sqrt(float(a["squares"]) * float(b["squares"])) if dot else 0.0
+
+
+@inlined
+def entity_distance(a: Any, b: Any) -> float:
+    """dist: Ichino and Yaguchi's distance of two intervals, where a single date has size 0."""
+    union = max(a["last"], b["last"]) - min(a["first"], b["first"])
+    common = max(0, min(a["last"], b["last"]) - max(a["first"], b["first"]))
+    sizes = a["last"] - a["first"] + b["last"] - b["first"]
+    return float(5 * (union - common) + 2 * common - sizes) / 5
+
+
+@inlined
+def distance_penalty(distance: float) -> float:
+    """g: 1 for equal entities, and never above 0.8 for others."""
+    return 1.0 if distance == 0 else min(0.8, 1 / np.sqrt(distance))
+
+
+@kernel
+def _matched_mentions(these: Array, those: Array) -> tuple[float, float]:
+    """One of the two sums in S_F, and the norm of `these`."""
+    total = squares = 0.0
+    for entity in these:
+        distance, count = np.inf, 0
+        for other in those:
+            apart = entity_distance(entity, other)
+            if apart < distance or (apart == distance and other["count"] > count):
+                distance, count = apart, other["count"]
+        total += float(entity["count"]) * count * distance_penalty(distance)
+        squares += float(entity["count"]) * entity["count"]
+    return total, np.sqrt(squares)
+
+
+@kernel
+def temporal_similarity(a: Array, b: Array) -> float:
+    """S_F of two runs of time entities, clamped to 1."""
+    forward, norm_a = _matched_mentions(a, b)
+    backward, norm_b = _matched_mentions(b, a)
+    return min(1.0, (forward + backward) / ((2 + abs(len(a) - len(b))) * (norm_a * norm_b)))
+
+
+@kernel
+def temporal_distance(a: Array, b: Array) -> int:
+    """D_F: the fewest days between a focal entity of each."""
+    days = 1 << 40
+    for entity in a:
+        for other in b:
+            if entity["focal"] and other["focal"]:
+                days = min(days, max(0, entity["first"] - other["last"], other["first"] - entity["last"]))
+    return days
+
+
+@inlined
+def pair_score(measure: Measure, dot: int, a: Any, b: Any, times: Array) -> int:
+    """The symmetric score of two item records, out of `FULL_SCORE`."""
+    apart = abs(a["moment"] - b["moment"])
+    similarity = term_similarity(dot, a, b)
+    if apart > measure.horizon:
+        similarity = 0.0
+    elif measure.kind == _DECAY:
+        similarity /= 1 + apart * measure.fading
+    elif measure.kind == _WINDOW:  # S²
+        if temporal_distance(times_of(times, a), times_of(times, b)) > measure.window_days:
+            similarity = 0.0
+    elif similarity < measure.min_term_similarity:
+        similarity = 0.0
+    else:  # S¹
+        in_time = temporal_similarity(times_of(times, a), times_of(times, b))
+        similarity = measure.term_weight * similarity + (1 - measure.term_weight) * in_time
+        if in_time < measure.min_time_similarity:
+            similarity = 0.0
+    return int(similarity * FULL_SCORE + 0.5)

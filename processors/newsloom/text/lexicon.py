@@ -1,0 +1,99 @@
+"""What each distinct word of a language stands for, worked out once."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import Stemmer
+import stopwordsiso
+from xxhash import xxh32_intdigest
+
+from newsloom.compiled import with_room
+
+_MAX_WORD_LENGTH = 40
+_TYPICAL_ARTICLE_WORDS = 300
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060"))
+# Where a library knows a language under another code.
+_STEMMER_CODES = {"hr": "sr", "bs": "sr", "nb": "no", "nn": "no"}
+_FREQUENCY_CODES = {"hr": "sh", "bs": "sh", "sr": "sh", "no": "nb", "nn": "nb", "tl": "fil"}
+_STOP_WORD_CODES = {"bs": "hr", "sr": "hr", "nb": "no", "nn": "no", "fil": "tl"}
+
+WORD = np.dtype([("term", "<i4"), ("capitalised", "?")])
+TERM_FACTS = np.dtype([("key", "<u4"), ("prior", "<f4")])
+NO_TERM = 0
+
+
+class Lexicon:
+    """`words[w]` describes the tokeniser's word `w`, and `terms[t]` the term that it names.
+
+    A term is a stem, or a lemma if `lemmas` is set. Its key is a hash, and its prior the share of
+    ordinary articles expected to hold it.
+    """
+
+    def __init__(self, language: str, lemmas: bool) -> None:
+        self.words = np.zeros(0, WORD)
+        self.terms = np.zeros(1, TERM_FACTS)
+        self._word_count = 0
+        self._term_numbers: dict[int, int] = {}
+        self._stop_words = stopwordsiso.stopwords(_STOP_WORD_CODES.get(language, language))
+        self._reduce = _lemmatiser(language) if lemmas else _stemmer(language)
+        self._frequencies = {} if lemmas else _stem_frequencies(language)
+
+    def learn(self, words: list[str]) -> None:
+        """Catches up with a tokeniser's list of words."""
+        described = [(self._term(word), word[0].isupper()) for word in words[self._word_count :]]
+        self.words = with_room(self.words, len(words))
+        self.words[self._word_count : len(words)] = described
+        self._word_count = len(words)
+
+    def _term(self, word: str) -> int:
+        word = unicodedata.normalize("NFKC", word).translate(_INVISIBLE).lower()
+        too_short = len(word) < 2 and word < "\u0e00"
+        if too_short or len(word) > _MAX_WORD_LENGTH or word in self._stop_words:
+            return NO_TERM
+        if not any(map(str.isalpha, word)):
+            return NO_TERM
+        reduced = self._reduce(word)
+        key = xxh32_intdigest(reduced.encode()) or 1
+        number = self._term_numbers.get(key)
+        if number is None:
+            number = self._term_numbers[key] = len(self._term_numbers) + 1
+            self.terms = with_room(self.terms, number + 1)
+            self.terms[number] = key, -math.expm1(-_TYPICAL_ARTICLE_WORDS * self._frequencies.get(reduced, 0))
+        return number
+
+
+def _stemmer(language: str) -> Callable[[str], str]:
+    try:
+        stem: Callable[[str], str] = Stemmer.Stemmer(_STEMMER_CODES.get(language, language), 0).stemWord
+    except KeyError:
+        return str
+    return stem
+
+
+def _lemmatiser(language: str) -> Callable[[str], str]:
+    import simplemma
+
+    code = {"hr": "hbs", "bs": "hbs", "sr": "hbs", "no": "nb"}.get(language, language)
+    try:
+        simplemma.lemmatize("a", code)
+    except ValueError:
+        return _stemmer(language)
+    return lambda word: simplemma.lemmatize(word, code).lower()
+
+
+@cache
+def _stem_frequencies(language: str) -> dict[str, float]:
+    import wordfreq
+
+    path = wordfreq.available_languages("small").get(_FREQUENCY_CODES.get(language, language))
+    stem = _stemmer(language)
+    frequencies: dict[str, float] = defaultdict(float)
+    for centibels, words in enumerate(wordfreq.read_cBpack(path) if path else []):
+        frequency = 10 ** (-centibels / 100)
+        for word in words:
+            frequencies[stem(word)] += frequency
+    return frequencies
