@@ -1,0 +1,1 @@
+"""The method of Ljubešić et al. for building a labelled corpus, and their statistics of one."""
