@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from newsloom.engine.engine import Engine
-from newsloom.engine.steps import EventState, Step
+from newsloom.engine.steps import EventState, Step, TopicState
 from newsloom.messages import ArticleRetracted
 
 
@@ -13,6 +13,21 @@ class Assignment(Struct, frozen=True, gc=False):
     article_id: str
     event_id: str
     topic_id: str | None
+
+
+class Closings(Struct, array_like=True):
+    """All that a ledger needs of one step."""
+
+    events: list[EventState]
+    topics: list[TopicState]
+    retractions: list[ArticleRetracted]
+
+
+def closings_of(step: Step) -> Closings | None:
+    retractions = [message for message in step.messages if isinstance(message, ArticleRetracted)]
+    if step.closed_events or step.closed_topics or retractions:
+        return Closings(step.closed_events, step.closed_topics, retractions)
+    return None
 
 
 class Ledger:
@@ -23,14 +38,16 @@ class Ledger:
         self._topic_of: dict[str, str] = {}
 
     def record(self, step: Step) -> None:
-        self._place(step.closed_events, self._closed)
-        self._topic_of.update((event, topic.id) for topic in step.closed_topics for event in topic.event_ids)
-        if step.outcomes["retraction"]:
-            for message in step.messages:
-                if isinstance(message, ArticleRetracted):
-                    articles = self._closed.get((message.language, message.stream), {})
-                    if articles.get(message.article_id) == message.event_id:
-                        del articles[message.article_id]
+        if closings := closings_of(step):
+            self.add(closings)
+
+    def add(self, closings: Closings) -> None:
+        self._place(closings.events, self._closed)
+        self._topic_of.update((event, topic.id) for topic in closings.topics for event in topic.event_ids)
+        for message in closings.retractions:
+            articles = self._closed.get((message.language, message.stream), {})
+            if articles.get(message.article_id) == message.event_id:
+                del articles[message.article_id]
 
     def assignments(self, engine: Engine) -> list[Assignment]:
         """One for each article, at its latest version, event by event."""

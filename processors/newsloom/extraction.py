@@ -29,7 +29,7 @@ class Analyser:
     def __init__(self, language: str, method: Method) -> None:
         self._method = method
         self.tokeniser = Tokeniser()
-        self._lexicon = Lexicon(language, lemmas=method.profile == "paper")
+        self.lexicon = Lexicon(language, lemmas=method.profile == "paper")
         self._dates = DateFinder(language, self.tokeniser)
 
     def read(self, articles: Sequence[Article]) -> tuple[Tokens, Mentions, TimeEntities, Features]:
@@ -37,9 +37,9 @@ class Analyser:
         tokens = self.tokeniser.tokenise(
             [text for article in articles for text in (article.title, article.text)]
         )
-        self._lexicon.learn(self.tokeniser.words)
+        self.lexicon.learn(self.tokeniser.words)
         is_paper = self._method.profile == "paper"
-        counts = count_terms(tokens, self.tokeniser.words, self._lexicon, plain=is_paper)
+        counts = count_terms(tokens, self.tokeniser.words, self.lexicon, plain=is_paper)
 
         days = np.array([article.published_at.toordinal() for article in articles])
         mentions = self._dates.find(tokens, days.repeat(2))

@@ -9,6 +9,8 @@ from msgspec import Meta, Struct
 
 MAX_MESSAGE_BYTES = 64 * 1024
 
+Instant = Annotated[datetime, Meta(tz=True)]
+
 
 class Headline(Struct, gc=False):
     """The most central article: the one to show for its event or topic."""
@@ -34,10 +36,10 @@ class ArticleRef(Struct, gc=False):
     title: Annotated[str, Meta(description="At most 300 characters; the text's opening if it has no title.")]
     url: str | None
     source: str | None
-    published_at: datetime
+    published_at: Instant
     reprint_of: Annotated[str | None, Meta(description="The article that this one is a copy of.")]
-    nearest: Neighbour | None
-    metadata: dict[str, Any] | None
+    nearest: Annotated[Neighbour | None, Meta(description="Null if it was alone when listed.")]
+    metadata: Annotated[dict[str, Any] | None, Meta(description="The input's `metadata`, unchanged.")]
 
 
 class Period(Struct, gc=False):
@@ -57,10 +59,10 @@ class Summary(Struct, kw_only=True, tag_field="type", gc=False):
     article_count: Annotated[int, Meta(description="All articles, reprints included.")]
     reprint_count: int
     source_count: Annotated[int, Meta(description="Distinct values of `source`.")]
-    first_published_at: datetime | None
-    last_published_at: datetime | None
+    first_published_at: Instant | None
+    last_published_at: Instant | None
     occurred: Annotated[Period | None, Meta(description="The days that the articles mention most.")]
-    keywords: list[str]
+    keywords: Annotated[list[str], Meta(description="As people write them, the most telling first.")]
 
 
 class EventMessage(Summary, kw_only=True):
@@ -78,7 +80,7 @@ class EventUpdated(EventMessage, kw_only=True, tag="event-updated"):
 
     added: list[ArticleRef]
     revised: list[ArticleRef]
-    removed: list[str]
+    removed: Annotated[list[str], Meta(description="Ids of the members that left.")]
 
 
 class EventMerged(EventMessage, kw_only=True, tag="event-merged"):
@@ -101,7 +103,7 @@ class EventClosed(EventMessage, kw_only=True, tag="event-closed"):
 class ArticleRetracted(Struct, kw_only=True, tag_field="type", tag="article-retracted", gc=False):
     """A remembered article was withdrawn, even if its event has closed."""
 
-    retraction_id: str
+    retraction_id: Annotated[str, Meta(description="Unique to this message.")]
     article_id: str
     event_id: str
     language: str
@@ -139,7 +141,7 @@ class TopicUpdated(TopicMessage, kw_only=True, tag="topic-updated"):
 
     added: list[EventRef]
     revised: list[EventRef]
-    removed: list[str]
+    removed: Annotated[list[str], Meta(description="Ids of the members that left.")]
 
 
 class TopicMerged(TopicMessage, kw_only=True, tag="topic-merged"):

@@ -37,6 +37,7 @@ class Lexicon:
         self.words = np.zeros(0, WORD)
         self.terms = np.zeros(1, TERM_FACTS)
         self._word_count = 0
+        self.names: dict[int, str] = {}  # by key
         self._term_numbers: dict[int, int] = {}
         self._stop_words = stopwordsiso.stopwords(_STOP_WORD_CODES.get(language, language))
         self._reduce = _lemmatiser(language) if lemmas else _stemmer(language)
@@ -61,6 +62,7 @@ class Lexicon:
         number = self._term_numbers.get(key)
         if number is None:
             number = self._term_numbers[key] = len(self._term_numbers) + 1
+            self.names[key] = reduced
             self.terms = with_room(self.terms, number + 1)
             self.terms[number] = key, -math.expm1(-_TYPICAL_ARTICLE_WORDS * self._frequencies.get(reduced, 0))
         return number

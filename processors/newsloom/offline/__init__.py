@@ -1,0 +1,1 @@
+"""`newsloom run`: the engine over files, with no broker."""
