@@ -7,6 +7,7 @@ from newsloom.dates.vocabulary import Vocabulary
 
 _YEARS = range(1000, 3000)
 _LARGEST_COUNT = 200
+_AMOUNT = re.compile(r"\d{5}|\d{3}\D|\d+,\d{3}|[4-9]\d\D")  # most numbers, ruled out quickly
 _SUFFIXED = re.compile(r"(\d{1,2})(\D+)", re.ASCII)
 _ISO_DAY_AND_TIME = re.compile(r"(\d\d)t\d\d.*", re.ASCII)
 _TIME = re.compile(r"(?:[01]?\d|2[0-4])([:.,])[0-5]\d(?::[0-5]\d)?", re.ASCII)
@@ -19,14 +20,16 @@ _YEAR_FIRST_DATE = re.compile(r"([12]\d{3})([./])([01]?\d)\2([0-3]?\d)", re.ASCI
 
 
 def read_digits(token: str, vocabulary: Vocabulary) -> Reading:
-    """The roles of a lower-cased token."""
-    roles = {Role.NUMBER: 0}
+    """The roles of a lower-cased token, besides `NUMBER`."""
+    roles: Reading = {}
+    if _AMOUNT.match(token):
+        return roles
     if token.isdecimal():
-        return roles | _whole_number(token)
+        return _whole_number(token)
     if (found := _SUFFIXED.fullmatch(token)) and found[2] in vocabulary.ordinal_endings:
-        roles |= dict.fromkeys((Role.DAY, Role.ORDINAL), int(found[1]))
+        roles |= dict.fromkeys((Role.DAY, Role.ORDINAL), int(found[1])) if 1 <= int(found[1]) <= 31 else {}
     elif found := _ISO_DAY_AND_TIME.fullmatch(token):
-        roles[Role.DAY] = int(found[1])
+        roles |= _whole_number(found[1])
     elif _SURE_TIME.fullmatch(token):
         roles[Role.SURE_TIME] = 0
     elif _HOUR_AND_H.fullmatch(token):

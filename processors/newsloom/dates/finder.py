@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.compiled import Array, kernel
-from newsloom.dates.grammar import PATTERNS
+from newsloom.dates.grammar import ISO_PATTERNS, PATTERNS
 from newsloom.dates.lexicon import Lexicon
 from newsloom.dates.linking import link_matches
 from newsloom.dates.matching import match_patterns
@@ -27,12 +27,13 @@ class Mentions(NamedTuple):
 class DateFinder:
     """Reads one language in the output of one tokeniser. Not thread-safe.
 
-    In a language without a vocabulary it reads only dates whose digits allow one order, such as ISO's.
+    In a language without a vocabulary it reads only dates that start with the year, as ISO's do.
     """
 
     def __init__(self, language: str, tokeniser: Tokeniser) -> None:
         self._vocabulary = vocabulary_for(language)
-        self._lexicon = Lexicon(self._vocabulary)
+        self._patterns = PATTERNS if self._vocabulary.entries else ISO_PATTERNS
+        self._lexicon = Lexicon(self._vocabulary, self._patterns)
         self._words = tokeniser.words
 
     def find(self, tokens: Tokens, published: Array) -> Mentions:
@@ -49,7 +50,7 @@ class DateFinder:
         symbols, symbol_tokens, edges = read_symbols(
             tokens.word, tokens.bounds, lexicon.word_reading, readings, lexicon.phrases
         )
-        matches = match_patterns(symbols, edges, readings, PATTERNS)
+        matches = match_patterns(symbols, edges, readings, self._patterns.trie, lexicon.roots)
         days = np.ascontiguousarray(published, np.int64)
         found = link_matches(
             matches, symbols, edges, readings, days, vocabulary.unmarked, vocabulary.month_first

@@ -60,25 +60,34 @@ class Slot(IntEnum):
 
 
 _DAY = "day ordinal_dot?"
-_MONTH = "(month|short_month:month)"
-_ANY_MONTH = "(month|short_month:month|maybe_month:month)"
-_YEAR = "(year|of year|comma year) (ordinal_dot? year_word)?"
-_AFTER_MONTH = f"({_YEAR} / !measure|shift_after:shift|of? shift unit+year_word)?"
+_MONTH = "sure_month:month"
+_ANY_MONTH = "any_month:month"
+_YEAR = "(year|of year|comma year)"
+_SHIFTED_YEAR = "of? (the? unit+year_word shift_after:shift|shift unit+year_word)"
+_AFTER_MONTH = f"({_YEAR} (ordinal_dot? year_word|/ !measure)|shift_after:shift|{_SHIFTED_YEAR})?"
 _DAY_AND_MONTH = f"{_DAY} of? {_MONTH}"
 _LEADING_MONTH = "(leads_day:month+!lower|leads_day:month+short_month dot|<on leads_day:month)"
-_UNTIL = "(to|dash) the? (weekday comma?)? day:until ordinal_dot?"
+_UNTIL = "(to|dash|to the|to the? weekday) day:until ordinal_dot?"
 _FIELDS = "first_field:day+second_field:month"
 
+# "2024-05-06", "2024/05/06": the same in every language.
+ISO_RULES = (
+    (Kind.DATE, "year dash day:month+minute dash day+minute"),
+    (Kind.DATE, "year_first:year+first_field:month+second_field:day"),
+)
+
 RULES = (
+    *ISO_RULES,
     # Names and habits: "Russia Today", "Domingo Cavallo", "avenida 9 de Julio", "every Monday".
     (Kind.NOTHING, "<word relative+capital"),
     (Kind.NOTHING, "<word+!the+!on+!shift name+capital+weekday"),
     (Kind.NOTHING, "<!the name+capital+weekday / capital+!month"),
     (Kind.NOTHING, f"street of? {_DAY_AND_MONTH}"),
     (Kind.NOTHING, "every (weekday|weekend) ((and|to|comma) weekday)?"),
+    (Kind.NOTHING, "ordinal+word weekday"),
     # "yesterday", "the next day"
     (Kind.RELATIVE, "relative:count"),
-    (Kind.ANAPHOR, "anaphor:count"),
+    (Kind.ANAPHOR, "anaphor:count / !of+!than"),
     # "Friday", "last Friday", "vendredi dernier", "Friday of next week", "next week on Friday"
     (Kind.WEEKDAY, "shift? weekday"),
     (Kind.WEEKDAY, "weekday shift_after:shift"),
@@ -93,19 +102,17 @@ RULES = (
     (Kind.DATE, f"{_DAY} maybe_month:month / bracket"),
     (Kind.DATE, f"day dash {_ANY_MONTH} dash year"),
     (Kind.DATE, f"{_DAY} {_UNTIL} of? {_ANY_MONTH} ({_YEAR})? / !day"),
-    (Kind.DATE, f"<between the? {_DAY} and the? day:until ordinal_dot? of? {_ANY_MONTH} ({_YEAR})?"),
+    (Kind.DATE, f"<between {_DAY} and the? day:until ordinal_dot? of? {_ANY_MONTH} ({_YEAR})?"),
     (
         Kind.DATE,
         f"{_DAY} / (comma day:count ordinal_dot?)? and the? day:count ordinal_dot? of? {_MONTH} ({_YEAR})?",
     ),
     # "May 5", "Aug. 7, 1998", "May 5-7, 2024"; in "fell to 20 May 5" the 20 is no day.
     (Kind.DATE, f"shift? {_LEADING_MONTH} (day|the ordinal:day) ({_YEAR})? / !measure"),
-    (Kind.DATE, f"{_LEADING_MONTH} day (to|dash) day:until ({_YEAR})? / !measure+!month+!short_month"),
+    (Kind.DATE, f"{_LEADING_MONTH} day {_SHIFTED_YEAR}"),
+    (Kind.DATE, f"{_LEADING_MONTH} day (to|dash) day:until ({_YEAR})? / !measure+!sure_month"),
     (Kind.NOTHING, "<!on day / leads_day dot? day !measure"),
-    # "2024-05-06", "2024/05/06", "6/5/2024", "6-5-2024", "6. 5. 2024.", "am 6.5."
-    (Kind.DATE, "year dash day:month+minute dash day+!count"),
-    (Kind.DATE, "year dash day:month+minute dash day+minute"),
-    (Kind.DATE, "year_first:year+first_field:month+second_field:day"),
+    # "6/5/2024", "6-5-2024", "6. 5. 2024.", "am 6.5."
     (Kind.NUMERIC, f"{_FIELDS}+year_field:year"),
     (Kind.NUMERIC, "day dash day:month dash year"),
     (Kind.NUMERIC, "day ordinal_dot day:month ordinal_dot year"),
@@ -120,10 +127,10 @@ RULES = (
     # "three days ago", "hace tres días", "in three days", "two days later"
     (Kind.OFFSET, "(count unit offset_after:shift|offset:shift count unit|offset:shift unit+!day_word)"),
     (Kind.WITHIN, "within count unit"),
-    (Kind.LATER, "count unit later:shift"),
+    (Kind.LATER, "count unit later:shift / !of+!than"),
     # "May 2024", "last May", "in May", "in 2008"
     (Kind.MONTH, f"({_ANY_MONTH}|short_month:month dot) (year|of year) / !measure"),
-    (Kind.MONTH, "(shift month|month shift_after:shift)"),
+    (Kind.MONTH, f"(shift month|month shift_after:shift|month {_SHIFTED_YEAR})"),
     (Kind.MONTH, "<in (month+!name|month+!capital|maybe_month:month+!lower)"),
     (Kind.MONTH, "<in month+name / !apostrophe+!capital"),
     (Kind.YEAR, "(<in year / !measure+!oclock|year ordinal_dot? year_word+!unit|year ordinal_dot year_word)"),
@@ -132,11 +139,12 @@ RULES = (
     (Kind.CLOCK, "sure_time oclock?"),
     (Kind.CLOCK, "(hour hours minute|time hours)"),
     (Kind.CLOCK, "<at (time / !measure|(hour|maybe_time) hours)"),
-    (Kind.CLOCK, "<at (hour|count+word) of part"),
+    (Kind.CLOCK, "<at (hour|count+word) of? part"),
     (Kind.PART, "part"),
     # The 7 of "Monday the 7th", the 6 of "May 5 and 6", the 7/5 of "Monday (7/5)".
     (Kind.NUMBER, f"(<weekday|<joins|<the|<and) {_DAY} / !measure+!unit"),
     (Kind.FIELDS, f"(<weekday|<joins) ({_FIELDS}|day ordinal_dot day:month ordinal_dot)"),
 )
 
-PATTERNS, OPENING_ROLES = compile_patterns(RULES, Slot.__members__)
+PATTERNS = compile_patterns(RULES, Slot.__members__)
+ISO_PATTERNS = compile_patterns(ISO_RULES, Slot.__members__)

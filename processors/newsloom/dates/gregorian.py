@@ -43,10 +43,3 @@ def nearest_day(month: int, step: int, number: int, today: int, direction: int) 
         if day != NO_DAY and (day - today) * direction >= 0 and abs(day - today) < abs(best - today):
             best = day
     return best
-
-
-@kernel
-def weekday_near(weekday: int, today: int, direction: int) -> int:
-    """The latest (-1), nearest (0) or next (1) such day, today included. Monday is 0."""
-    ahead = (weekday + 1 - today) % 7
-    return today + ahead - (7 if ahead > (0 if direction < 0 else 3 if direction == 0 else 7) else 0)

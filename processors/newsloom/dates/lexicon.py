@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 
 from newsloom.compiled import with_room
 from newsloom.dates.digits import read_digits
-from newsloom.dates.grammar import OPENING_ROLES
+from newsloom.dates.patterns import NONE, Patterns
 from newsloom.dates.roles import ABSENT, Reading, Role
 from newsloom.dates.vocabulary import Vocabulary
 
@@ -20,30 +21,43 @@ _PUNCTUATION = {
     Role.STOP: "\n.!?;",
     Role.DOT: ".",
     Role.COMMA: ",",
-    Role.DASH: "-–—−",
+    Role.DASH: "-–—−_",
     Role.BRACKET: "(",
+    Role.CLOSING_BRACKET: ")",
     Role.APOSTROPHE: "'",
     Role.CLAUSE: ',:"“”„«»–—',
-    Role.JOINS: ",(",
+    Role.JOINS: ",()",
     Role.MEASURE: "%€$£",
 }
 _CASE_ROLES = (Role.LOWER, Role.PROSE, Role.CAPITAL)
 
-_Shape = tuple[Role, ...]
+
+class _Look(NamedTuple):
+    """All that matters of a word that the vocabulary does not list."""
+
+    is_capital: bool
+    is_lower: bool
+    is_word: bool
+    length: int  # up to 5; initials count as 1
+    reversed_ending: str | None
 
 
 class Lexicon:
     """The readings of a tokeniser's words, and of the vocabulary's phrases, as arrays for kernels."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, patterns: Patterns) -> None:
         self.readings = np.zeros((0, len(Role)), np.int32)
+        # For each reading, the roots of the grammar's trie that it passes, and then NONE.
+        self.roots = np.zeros((0, len(patterns.roots) + 1), np.int32)
         self.word_reading = np.zeros(0, np.int32)
         self.word_size = np.zeros(0, np.int32)  # in bytes
         self._vocabulary = vocabulary
+        self._patterns = patterns
         self._known = 0
         self._rows: dict[frozenset[tuple[Role, int]], int] = {}
-        self._plain_rows: dict[tuple[_Shape, int | None], int] = {}
+        self._plain_rows: dict[tuple[object, ...], int] = {}
         self._row({Role.STOP: 0})  # becomes EDGE
+        self._number_row = self._row({Role.NUMBER: 0})
 
         endings = "|".join(re.escape(end[::-1]) for end in sorted(vocabulary.endings, key=len, reverse=True))
         self._reversed_ending = re.compile(f"(?:{endings or '(?!)'})(?=.{{{_SHORTEST_STEM}}})").match
@@ -68,7 +82,7 @@ class Lexicon:
             self._known = len(words)
 
     def _build_phrases(self) -> None:
-        """`phrases[state, piece]` is the next state of a trie, or 0; column 0 is the reading of a whole phrase."""
+        """`phrases[state, piece]` is a trie's next state, or 0; column 0 is a whole phrase's reading."""
         piece_numbers: dict[str, int] = {}
         states: dict[tuple[str, ...], int] = {(): 0}
         cells: dict[tuple[int, int], int] = {}
@@ -93,20 +107,42 @@ class Lexicon:
         lower = word.lower()
         listed = self._entries.get(lower)
         if word[0].isdigit():
-            return self._row({**read_digits(lower, self._vocabulary), **(listed or {})})
-        shape = _shape(word)
+            roles = read_digits(lower, self._vocabulary)
+            return (
+                self._row({Role.NUMBER: 0, **roles, **(listed or {})})
+                if roles or listed
+                else self._number_row
+            )
+        is_capital = word[0].isupper() and not word.isupper()
         ending = self._reversed_ending(lower[::-1])
-        tense = self._vocabulary.endings[ending[0][::-1]] if ending else None
-        if listed is None and (shape, tense) in self._plain_rows:
-            return self._plain_rows[shape, tense]
-        roles = dict.fromkeys(shape, 0) | (listed or {})
-        if tense and not roles.keys() - {*shape, Role.PIECE, Role.MOVED}:
+        look = (
+            is_capital,
+            word.islower(),
+            word[0].isalpha(),
+            1 if "." in word else min(len(word), 5),
+            ending[0] if ending else None,
+        )
+        if listed is not None:
+            return self._word_row(_Look(*look), listed)
+        row = self._plain_rows.get(look)
+        if row is None:
+            row = self._plain_rows[look] = self._word_row(_Look(*look), {})
+        return row
+
+    def _word_row(self, look: _Look, listed: Reading) -> int:
+        holds = {
+            Role.WORD: look.is_word,
+            Role.CAPITAL: look.is_capital,
+            Role.LOWER: look.is_lower,
+            Role.PROSE: look.is_lower and look.length >= 4,
+            Role.CLIPPED: look.is_word and look.length <= (4 if look.is_capital else 1),
+        }
+        roles = {role: 0 for role, is_held in holds.items() if is_held} | listed
+        tense = self._vocabulary.endings[look.reversed_ending[::-1]] if look.reversed_ending else 0
+        if tense and listed.keys() <= {Role.PIECE, Role.MOVED}:
             roles[Role.TENSE_ENDING] = tense
         caseless = {role: value for role, value in roles.items() if role not in _CASE_ROLES}
-        row = self._row({**roles, Role.CASELESS_READING: self._row(caseless)})
-        if listed is None:
-            self._plain_rows[shape, tense] = row
-        return row
+        return self._row({**roles, Role.CASELESS_READING: self._row(caseless)})
 
     def _row(self, roles: Reading) -> int:
         key = frozenset(roles.items())
@@ -117,31 +153,21 @@ class Lexicon:
             for role, value in {Role.CASELESS_READING: row, **self._settled(roles)}.items():
                 cells[role] = value
             self.readings[row] = cells
+            roots = [root for root, role in self._patterns.roots.items() if cells[role] != ABSENT]
+            self.roots = with_room(self.roots, row + 1)
+            self.roots[row, : len(roots) + 1] = [*roots, NONE]
         return self._rows[key]
 
     def _settled(self, given: Reading) -> Reading:
         """The roles once the word's case has had its say, with those that follow from them."""
         roles = dict(given)
-        if Role.CAPITAL in roles:
-            roles.pop(Role.TENSE_ENDING, None)  # a name, or a German noun
         month = roles.get(Role.MONTH, roles.get(Role.SHORT_MONTH))
         if month and Role.DOUBTFUL in roles and Role.CAPITAL not in roles:
             roles.pop(Role.MONTH, None)
             roles.pop(Role.SHORT_MONTH, None)
-            roles[Role.MAYBE_MONTH] = month
+            roles[Role.MAYBE_MONTH] = roles[Role.ANY_MONTH] = month
+        elif month:
+            roles[Role.SURE_MONTH] = roles[Role.ANY_MONTH] = month
         if month and self._vocabulary.month_first:
             roles[Role.LEADS_DAY] = month
-        if not OPENING_ROLES.isdisjoint(roles):
-            roles[Role.OPENS_RULE] = 0
         return roles
-
-
-def _shape(word: str) -> _Shape:
-    if not word[0].isalpha():
-        return ()
-    clipped = (Role.CLIPPED,) if "." in word or len(word) == 1 else ()
-    if word.islower():
-        return (Role.WORD, Role.LOWER, *clipped, *((Role.PROSE,) if len(word) >= 4 else ()))
-    if word.isupper() or not word[0].isupper():
-        return (Role.WORD, *clipped)
-    return (Role.WORD, Role.CAPITAL, *((Role.CLIPPED,) if len(word) <= 4 else ()))

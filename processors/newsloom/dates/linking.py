@@ -1,6 +1,6 @@
-"""Reads a text's matches in order and joins neighbours into mentions.
+"""Reads each text's matches in order and joins neighbours into mentions.
 
-"Friday, 5 May, at 10:00" is three matches and one mention; so is "from Monday to Friday" with its two.
+"Friday, 5 May, at 10:00" is three matches and one mention; "from Monday to Friday" is two and one.
 """
 
 from enum import IntEnum, auto
@@ -8,24 +8,29 @@ from enum import IntEnum, auto
 import numpy as np
 
 from newsloom.compiled import Array, kernel
+from newsloom.dates.context import Link, is_dateline, is_wire_copy, link_between
 from newsloom.dates.grammar import Kind, Slot
 from newsloom.dates.gregorian import LAST_DAY, NO_DAY, month_of, nearest_day
 from newsloom.dates.meaning import days_of
 from newsloom.dates.roles import ABSENT, Role
-from newsloom.dates.tense import ends_sentence, tense_around
+from newsloom.dates.tense import tense_around
 
-_LONGEST_GAP = 3
 _LONGEST_RANGE = 366
-_DATELINE_SYMBOLS = 12
 _DATELINE_DAYS = 3
 _NEWS_DAYS = 10
+_LEAD_SYMBOLS = 80
+_PASSAGE_SYMBOLS = 50
 
 
-class _Link(IntEnum):
-    APART = 0
-    BESIDE = auto()
-    RANGE = auto()
-    LIST = auto()
+class Row(IntEnum):
+    TEXT = 0
+    FIRST = auto()
+    LAST = auto()
+    START = auto()
+    END = auto()
+
+
+_ROWS = len(Row)
 
 
 @kernel
@@ -38,136 +43,152 @@ def link_matches(
     unmarked: int,
     month_first: bool,
 ) -> Array:
-    """Five rows, with a column for each mention: text, first day, last day, start symbol, end symbol."""
-    mentions = np.empty((5, len(matches)), np.int64)
-    count = 0
-    # The mention being built, which is always the last in `mentions` unless it names no day.
-    text = first = last = start = end = head = -1
-    today = focus = NO_DAY
-    for row in range(len(matches)):
-        match = matches[row]
-        kind, begins, ends = match[Slot.KIND], match[Slot.START], match[Slot.END]
-        link = _Link.APART
-        if match[Slot.TEXT] != text:
-            text, first, last, focus = match[Slot.TEXT], NO_DAY, NO_DAY, NO_DAY
-            today = published[text]
-        elif begins - end <= _LONGEST_GAP and head >= 0:
-            link = _link(symbols, readings, start, end, begins)
-        if link == _Link.APART and kind >= Kind.NUMBER:
-            continue
-        before = matches[head, Slot.KIND] if link != _Link.APART else Kind.NOTHING.value
-        tense = (
-            0
-            if kind == Kind.RELATIVE or kind >= Kind.CLOCK
-            else tense_around(symbols, readings, begins, ends)
-        )
-        day, until = days_of(match, today, focus, tense, unmarked, month_first)
-        is_one_day = first == last != NO_DAY
-        was_kept = link != _Link.APART and 1 <= first <= last <= LAST_DAY
-        joined = False
-
-        if kind == Kind.NUMBER:
-            day = NO_DAY
-            if link == _Link.BESIDE and before <= Kind.WEEKDAY:
-                # English counts things there ("on Monday, 12 people"), so it needs "the 12th".
-                if not month_first or readings[symbols[begins], Role.ORDINAL] != ABSENT:
-                    day = nearest_day(month_of(today), 1, match[Slot.DAY], today, tense)
-            elif link != _Link.BESIDE and before == Kind.DATE and is_one_day and month_first:
-                day = nearest_day(month_of(first), 1, match[Slot.DAY], first, tense + 1)
-                day = day if day - first <= _NEWS_DAYS else NO_DAY
-            until = day
-            if day == NO_DAY or (link == _Link.BESIDE and (day - first) % 7):
+    """A column of `Row`s for each mention; its span counts symbols."""
+    mentions = np.empty((_ROWS, len(matches)), np.int64)
+    count = row = 0
+    while row < len(matches):
+        text = matches[row, Slot.TEXT]
+        today, edge, opening = published[text], edges[text], count
+        focus, focus_end = NO_DAY, edge  # the day that the text last spoke of, and where
+        lead_day = NO_DAY  # the first recent day that it spoke of
+        is_essay = True  # so far it has named no recent day, but for a "today" well past the lead
+        # The latest mention, kept or not, and the match that gave it its days.
+        first, last, start, end, head = NO_DAY, NO_DAY, edge, edge, row
+        while row < len(matches) and matches[row, Slot.TEXT] == text:
+            match = matches[row]
+            kind, begins, ends = match[Slot.KIND], match[Slot.START], match[Slot.END]
+            row += 1
+            link = link_between(symbols, readings, start, end, begins)
+            if link == Link.APART and kind >= Kind.NUMBER:
                 continue
-        elif kind == Kind.FIELDS and (link != _Link.BESIDE or day == NO_DAY or (day - first) % 7):
-            continue
+            tense = tense_around(symbols, readings, begins, ends) if Kind.WEEKDAY <= kind < Kind.CLOCK else 0
+            day, until = days_of(match, today, focus, tense, unmarked, month_first)
 
-        if link == _Link.BESIDE:
-            if kind == Kind.CLOCK or kind == Kind.PART:
-                joined = first != NO_DAY and (kind == Kind.PART or before != Kind.CLOCK)
-            elif day != NO_DAY and (before == Kind.CLOCK or before == Kind.PART):
-                joined, first, last, head = True, day, until, row
-            elif day != NO_DAY and is_one_day and (day - first) % 7 == 0 and kind != before:
-                joined = kind == Kind.WEEKDAY or before == Kind.WEEKDAY or day == until == first
-                if joined and kind != Kind.WEEKDAY:
-                    first, last, head = day, until, row
-            elif before == Kind.WEEKDAY and kind == Kind.DATE and day != NO_DAY and not month_first:
-                joined, first, last, head = True, day, until, row
-        elif link == _Link.RANGE and is_one_day and day == until != NO_DAY and before != Kind.CLOCK:
-            opening = first
-            if kind == Kind.WEEKDAY and match[Slot.SHIFT] == ABSENT:
-                day = until = first + (day - first - 1) % 7 + 1
-                if before == Kind.WEEKDAY and tense < 0 and day > today:
-                    opening, day, until = first - 7, day - 7, day - 7
-            elif kind == before == Kind.DATE and matches[head, Slot.YEAR] == ABSENT:
-                month = month_of(day) // 12 * 12 + matches[head, Slot.MONTH] - 1
-                opening = nearest_day(month, 12, matches[head, Slot.DAY], day, tense - tense - 1)
-            if 0 < day - opening <= _LONGEST_RANGE and readings[symbols[ends], Role.APOSTROPHE] == ABSENT:
-                joined, first, last = True, opening, day
+            if kind == Kind.NUMBER:
+                is_ordinal = readings[symbols[begins], Role.ORDINAL] != ABSENT
+                day = until = _numbered_day(match, matches[head], link, first, today, is_ordinal, month_first)
+            elif kind == Kind.WEEKDAY and day == today - 6 and match[Slot.SHIFT] == ABSENT:
+                # Six days ago is no news: the lead was filed where it is already tomorrow.
+                if (
+                    focus == NO_DAY
+                    and begins - edge <= _LEAD_SYMBOLS
+                    and is_wire_copy(symbols, readings, edge)
+                ):
+                    day = until = today = today + 1
+            elif kind == Kind.DATE and day == until and abs(day - today) <= _DATELINE_DAYS:
+                today = day if is_dateline(symbols, readings, edge, begins, ends) else today
+            if link == Link.RANGE and readings[symbols[ends], Role.APOSTROPHE] != ABSENT:
+                link = Link.APART
 
-        if joined:
-            count -= was_kept
-        else:
-            if kind == Kind.CLOCK:
-                day = until = _day_of_clock(symbols, readings, end, begins, today, focus)
-            first, last, start, head = day, until, begins, row
-        end = ends
-        if 1 <= first <= last <= LAST_DAY:
-            mentions[0, count], mentions[1, count], mentions[2, count] = text, first, last
-            mentions[3, count], mentions[4, count] = start, end
+            joint_first, joint_last = _joined(
+                matches[head], first, last, link, match, day, until, month_first
+            )
+            if joint_first != NO_DAY:
+                count -= _is_valid(first, last)
+                head = row - 1 if day == joint_first and kind < Kind.CLOCK else head
+                first, last = joint_first, joint_last
+                is_bare = (
+                    kind == matches[head, Slot.KIND] == Kind.WEEKDAY and matches[head, Slot.SHIFT] == ABSENT
+                )
+                if is_bare and tense < 0 and first <= today < last:  # "it rained from Monday to Friday"
+                    first, last = first - 7, last - 7
+                if readings[symbols[begins - 1], Role.BRACKET] != ABSENT:
+                    ends += readings[symbols[ends], Role.CLOSING_BRACKET] != ABSENT
+            elif kind >= Kind.NUMBER and (link != Link.LIST or kind == Kind.FIELDS or day == NO_DAY):
+                continue
+            else:
+                if kind == Kind.CLOCK:
+                    is_fresh = focus != NO_DAY and begins - focus_end <= _PASSAGE_SYMBOLS
+                    day = until = focus if is_fresh else today if lead_day == NO_DAY else lead_day
+                first, last, start, head = day, until, begins, row - 1
+            end = ends
+            if not _is_valid(first, last):
+                continue
+
+            mentions[Row.TEXT, count], mentions[Row.FIRST, count], mentions[Row.LAST, count] = (
+                text,
+                first,
+                last,
+            )
+            mentions[Row.START, count], mentions[Row.END, count] = start, end
             count += 1
-            if kind == Kind.DATE and first == last and abs(first - today) <= _DATELINE_DAYS:
-                is_early = start - edges[text] <= _DATELINE_SYMBOLS
-                today = first if is_early and _is_dateline(symbols, readings, start, end) else today
-            if first == last and readings[symbols[start - 1], Role.GOVERNS] == ABSENT:
-                focus = first
-            elif last - first > _NEWS_DAYS and kind != Kind.PERIOD:
+            is_loose = end - start == 1 and readings[symbols[start], Role.NOWADAYS] != ABSENT
+            if first == last and abs(first - today) <= _NEWS_DAYS and kind != Kind.ANAPHOR:
+                is_essay &= is_loose and start - edge > _LEAD_SYMBOLS
+            if first == last and readings[symbols[start - 1], Role.GOVERNS] != -1:
+                focus, focus_end = first, end
+                lead_day = first if lead_day == NO_DAY and abs(first - today) <= _NEWS_DAYS else lead_day
+            elif kind == Kind.MONTH or kind == Kind.YEAR:
                 focus = NO_DAY
+        if is_essay:
+            count = _without_nowadays(mentions, opening, count, symbols, readings)
     return mentions[:, :count]
 
 
 @kernel
-def _link(symbols: Array, readings: Array, start: int, end: int, following: int) -> _Link:
-    """How the words from `end` to `following` tie a match to the mention that ends there."""
-    link = _Link.BESIDE
-    for at in range(end, following):
-        symbol = symbols[at]
-        is_to = readings[symbol, Role.TO] != ABSENT or readings[symbol, Role.DASH] != ABSENT
-        is_glue = readings[symbol, Role.JOINS] != ABSENT or readings[symbol, Role.THE] != ABSENT
-        if readings[symbol, Role.DOT] != ABSENT:
-            is_glue = readings[symbols[at - 1], Role.OCLOCK] != ABSENT and not ends_sentence(
-                symbols, readings, at
-            )
-        if is_to and link == _Link.BESIDE:
-            link = _Link.RANGE
-        elif readings[symbol, Role.AND] != ABSENT:
-            link = _Link.LIST
-        elif not is_glue:
-            return _Link.APART
-    for at in range(start - 1, start - 5, -1):
-        if link == _Link.BESIDE or readings[symbols[at], Role.STOP] != ABSENT:
-            break
-        if readings[symbols[at], Role.MOVED] != ABSENT:
-            return _Link.APART
-        if readings[symbols[at], Role.BETWEEN] != ABSENT and start - at <= 2:
-            link = _Link.RANGE
-    return link
+def _is_valid(first: int, last: int) -> bool:
+    return 1 <= first <= last <= LAST_DAY
 
 
 @kernel
-def _day_of_clock(symbols: Array, readings: Array, previous: int, start: int, today: int, focus: int) -> int:
-    """A bare clock time is on the day last spoken of, unless that was old history in another sentence."""
-    if focus == NO_DAY:
-        return today
-    if abs(focus - today) > _NEWS_DAYS and focus < today:
-        for at in range(previous, start):
-            if ends_sentence(symbols, readings, at):
-                return today
-    return focus
+def _numbered_day(
+    match: Array, head: Array, link: Link, first: int, today: int, is_ordinal: bool, month_first: bool
+) -> int:
+    """The day that a bare number names after another: "lunes 5", "Monday the 5th", "May 5 and 6"."""
+    if link == Link.BESIDE and head[Slot.KIND] in (Kind.RELATIVE, Kind.WEEKDAY):
+        # Where the month would come first, a plain number counts things: "on Monday, 12 people".
+        if is_ordinal or not month_first:
+            return nearest_day(month_of(today), 1, match[Slot.DAY], today, 0)
+    elif link != Link.BESIDE and head[Slot.KIND] == Kind.DATE and month_first and first != NO_DAY:
+        day = nearest_day(month_of(first), 1, match[Slot.DAY], first + 1, 1)
+        return day if day - first <= _NEWS_DAYS else NO_DAY
+    return NO_DAY
 
 
 @kernel
-def _is_dateline(symbols: Array, readings: Array, start: int, end: int) -> bool:
-    """As in "LONDON, May 5 (Reuters) -"."""
-    end += readings[symbols[end], Role.DOT] != ABSENT
-    is_closed = readings[symbols[end], Role.BRACKET] != ABSENT or readings[symbols[end], Role.DASH] != ABSENT
-    return bool(is_closed and readings[symbols[start - 1], Role.COMMA] != ABSENT)
+def _joined(
+    head: Array, first: int, last: int, link: Link, match: Array, day: int, until: int, month_first: bool
+) -> tuple[int, int]:
+    """The days that a mention and the next match name together, or `NO_DAY` twice if they are two things."""
+    before, kind = head[Slot.KIND], match[Slot.KIND]
+    if kind == Kind.CLOCK or kind == Kind.PART:
+        # French "à" is both "to" and "at".
+        if link == Link.BESIDE or (link == Link.RANGE and before != Kind.CLOCK):
+            return first, last
+    elif day == NO_DAY:
+        pass
+    elif before == Kind.CLOCK or before == Kind.PART:
+        if link == Link.BESIDE and kind < Kind.NUMBER:
+            return day, until
+    elif first == NO_DAY or first != last:
+        if link == Link.BESIDE and kind == Kind.DATE and first != NO_DAY and day == until == last:
+            return first, last  # "from Monday to Friday, May 5"
+    elif link == Link.BESIDE and kind != before:
+        agrees = (day - first) % 7 == 0
+        if kind == Kind.WEEKDAY and agrees:
+            return first, last
+        if before == Kind.WEEKDAY and (agrees or (kind == Kind.DATE and not month_first)):
+            return day, until
+        if day == until == first:
+            return day, until
+    elif link == Link.RANGE and day == until:
+        if kind == Kind.WEEKDAY and match[Slot.SHIFT] == ABSENT:
+            day = first + (day - first - 1) % 7 + 1
+        elif kind == before == Kind.DATE and head[Slot.YEAR] == ABSENT:
+            month = month_of(day) // 12 * 12 + head[Slot.MONTH] - 1
+            first = nearest_day(month, 12, head[Slot.DAY], day, -1)
+        if 0 < day - first <= _LONGEST_RANGE:
+            return first, day
+    return NO_DAY, NO_DAY
+
+
+@kernel
+def _without_nowadays(mentions: Array, opening: int, count: int, symbols: Array, readings: Array) -> int:
+    """Drops each "today" that may mean "nowadays", from `opening` on. Returns the new count."""
+    kept = opening
+    for mention in range(opening, count):
+        if readings[symbols[mentions[Row.START, mention]], Role.NOWADAYS] == ABSENT:
+            for row in range(_ROWS):
+                mentions[row, kept] = mentions[row, mention]
+            kept += 1
+    return kept

@@ -5,13 +5,13 @@ import numpy as np
 from newsloom.compiled import Array, kernel
 from newsloom.dates.grammar import Kind, Slot
 from newsloom.dates.patterns import NONE, Node
-from newsloom.dates.roles import ABSENT, Role
+from newsloom.dates.roles import ABSENT
 
 _SLOTS = len(Slot)
 
 
 @kernel
-def match_patterns(symbols: Array, edges: Array, readings: Array, trie: Array) -> Array:
+def match_patterns(symbols: Array, edges: Array, readings: Array, trie: Array, roots: Array) -> Array:
     """One row of `Slot`s for each match, in order and without overlaps.
 
     No pattern matches an `EDGE`, so none looks past one; and none repeats, so time is linear.
@@ -20,14 +20,15 @@ def match_patterns(symbols: Array, edges: Array, readings: Array, trie: Array) -
     starts = np.empty(len(symbols), np.int32)
     count = start = 0
     while start < len(symbols):
-        best = NONE
-        if readings[symbols[start], Role.OPENS_RULE] != ABSENT:
-            node = rank = 0
-            while node < len(trie):
-                is_absent = (
-                    readings[symbols[start + trie[node, Node.OFFSET]], trie[node, Node.ROLE]] == ABSENT
-                )
-                if is_absent != trie[node, Node.NEGATED]:
+        best, rank = NONE, 0
+        for column in range(roots.shape[1]):
+            root = roots[symbols[start], column]
+            if root == NONE:
+                break
+            node = root
+            while node < trie[root, Node.ON_FAILURE]:
+                symbol = symbols[start + trie[node, Node.OFFSET]]
+                if (readings[symbol, trie[node, Node.ROLE]] == ABSENT) != trie[node, Node.NEGATED]:
                     node = trie[node, Node.ON_FAILURE]
                     continue
                 if trie[node, Node.RANK] > rank:

@@ -2,11 +2,15 @@
 
 from newsloom.compiled import Array, kernel
 from newsloom.dates.grammar import Kind, Slot
-from newsloom.dates.gregorian import NO_DAY, day_in, month_of, month_start, nearest_day, weekday_near
+from newsloom.dates.gregorian import NO_DAY, day_in, month_of, month_start, nearest_day
 from newsloom.dates.roles import ABSENT, Unit
 
 _SATURDAY = 5
 _NEAR_ANYWAY = 92  # a date this close is meant whatever the tense: "said it expects ... on May 5"
+# On the scale of `tense_around`: how much a language's habit counts, and each day's distance from today.
+_HABIT = 9
+_PER_DAY = 2
+_SURE_TENSE = 20
 
 
 @kernel
@@ -15,48 +19,45 @@ def days_of(
 ) -> tuple[int, int]:
     """The first and last day, or `NO_DAY` twice. `focus` is the day that the text last spoke of, if any."""
     kind, shift, count, unit = match[Slot.KIND], match[Slot.SHIFT], match[Slot.COUNT], match[Slot.UNIT]
-    direction = tense if tense else unmarked
+    leaning = tense + _HABIT * unmarked * (shift == ABSENT and (unmarked < 0 or tense == 0))
+    direction = 0 if abs(tense) < _SURE_TENSE else 1 if tense > 0 else -1
     day = NO_DAY
     if kind == Kind.RELATIVE:
         day = today + count
     elif kind == Kind.ANAPHOR and focus != NO_DAY:
         day = focus + count
+    elif kind == Kind.WEEKDAY and unit == Unit.WEEK:
+        day = _period(today, unit, shift)[0] + match[Slot.WEEKDAY]
     elif kind == Kind.WEEKDAY:
-        if unit != ABSENT:
-            day = today - (today - 1) % 7 + 7 * shift + match[Slot.WEEKDAY]
-        elif shift == ABSENT or shift == 0:
-            day = weekday_near(match[Slot.WEEKDAY], today, direction if shift else tense)
-        else:
-            day = weekday_near(match[Slot.WEEKDAY], today + shift, shift)
-    elif kind == Kind.NTH:
-        day = nearest_day(month_of(today), 1, match[Slot.DAY], today, tense if shift == ABSENT else shift)
+        day = _weekly(match[Slot.WEEKDAY], today, shift, leaning)
     elif kind == Kind.PERIOD and unit == Unit.WEEKEND:
-        saturday = _saturday(today, shift, tense, direction)
+        saturday = _weekly(_SATURDAY, today - (today % 7 == 0), shift, leaning)
         return saturday, saturday + 1
-    elif kind == Kind.PERIOD:
-        return _period(today, unit, shift) if unit != Unit.DAY else (NO_DAY, NO_DAY)
+    elif kind == Kind.NTH:
+        day = nearest_day(month_of(today), 1, match[Slot.DAY], today, direction if shift == ABSENT else shift)
+    elif kind == Kind.PERIOD and unit != Unit.DAY:
+        return _period(today, unit, shift)
     elif kind == Kind.OFFSET:
         return _period(today, unit, shift * max(count, 1))
-    elif kind == Kind.WITHIN and tense > 0:
+    elif kind == Kind.WITHIN and direction > 0:
         return _period(today, unit, count)
     elif kind == Kind.LATER and focus != NO_DAY:
         return _period(focus, unit, shift * count)
     elif kind == Kind.YEAR:
         return month_start(12 * match[Slot.YEAR]), month_start(12 * match[Slot.YEAR] + 12) - 1
     elif match[Slot.MONTH] != ABSENT:
-        return _date(match, today, tense, month_first)
+        return _date(match, today, direction, month_first)
     return day, day
 
 
 @kernel
-def _saturday(today: int, shift: int, tense: int, direction: int) -> int:
-    latest = today - (today - 1 - _SATURDAY) % 7
-    if today - latest <= 1:
-        return latest if shift == ABSENT else latest + 7 * shift
-    if shift != ABSENT:
-        direction = shift if shift else tense
-    is_past = direction < 0 or (direction == 0 and today - latest <= 3)
-    return latest if is_past else latest + 7
+def _weekly(weekday: int, today: int, shift: int, leaning: int) -> int:
+    """The last such weekday or the next: by "last" or "next", else by the tense weighed against nearness."""
+    ahead = (weekday + 1 - today) % 7
+    if shift == 1 or shift == -1:
+        return today + (ahead - 7 if shift < 0 else ahead if ahead else 7)
+    is_future = ahead == 0 or leaning + _PER_DAY * (7 - 2 * ahead) > 0
+    return today + (ahead if is_future else ahead - 7)
 
 
 @kernel
@@ -73,7 +74,7 @@ def _period(today: int, unit: int, steps: int) -> tuple[int, int]:
 
 
 @kernel
-def _date(match: Array, today: int, tense: int, month_first: bool) -> tuple[int, int]:
+def _date(match: Array, today: int, direction: int, month_first: bool) -> tuple[int, int]:
     """A written or numeric date, a run of days in one month, or a month."""
     kind, shift, until = match[Slot.KIND], match[Slot.SHIFT], match[Slot.UNTIL]
     number, month, year = match[Slot.DAY], match[Slot.MONTH], match[Slot.YEAR]
@@ -95,9 +96,9 @@ def _date(match: Array, today: int, tense: int, month_first: bool) -> tuple[int,
     elif shift != ABSENT:
         day = nearest_day(12 * this_year + month - 1, 12, number, today + shift * (kind == Kind.MONTH), shift)
     else:
-        day = nearest_day(12 * this_year + month - 1, 12, number, today, tense - tense)
+        day = nearest_day(12 * this_year + month - 1, 12, number, today, 0)
         if abs(day - today) > _NEAR_ANYWAY:
-            day = nearest_day(12 * this_year + month - 1, 12, number, today, tense)
+            day = nearest_day(12 * this_year + month - 1, 12, number, today, direction)
     if day == NO_DAY or (until == ABSENT and kind != Kind.MONTH):
         return day, day
     if kind == Kind.MONTH:

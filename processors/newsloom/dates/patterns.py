@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,10 +38,12 @@ class _Branch:
     ending: _Ending = (NONE, NONE, 0)
 
 
-def compile_patterns(
-    rules: Iterable[tuple[int, str]], slots: Mapping[str, int]
-) -> tuple[Array, frozenset[Role]]:
-    """The trie, and the roles that a match can start with."""
+class Patterns(NamedTuple):
+    trie: Array
+    roots: dict[int, Role]  # the rows at which a match can start, and the role that each tests
+
+
+def compile_patterns(rules: Iterable[tuple[int, str]], slots: Mapping[str, int]) -> Patterns:
     root = _Branch()
     for order, (kind, pattern) in enumerate(rules):
         for elements in _choices(re.findall(r"[()|?]|[^\s()|?]+", pattern)[::-1]):
@@ -53,7 +56,8 @@ def compile_patterns(
             branch.ending = max(branch.ending, (1000 * reach - order, kind, length))
     rows: list[list[int]] = []
     _flatten(root, NONE, rows)
-    return np.array(rows, np.int32), frozenset(Role(role) for _, role, _, _ in root.children)
+    roots = {number: Role(row[Node.ROLE]) for number, row in enumerate(rows) if row[Node.PARENT] == NONE}
+    return Patterns(np.array(rows, np.int32), roots)
 
 
 def _choices(pending: list[str]) -> list[tuple[str, ...]]:
@@ -64,7 +68,7 @@ def _choices(pending: list[str]) -> list[tuple[str, ...]]:
         if item == "|":
             finished, current = finished + current, [()]
             continue
-        options = _choices(pending) if item == "(" else [(item,)]
+        options: list[tuple[str, ...]] = _choices(pending) if item == "(" else [(item,)]
         if pending[-1:] == ["?"]:
             pending.pop()
             options.append(())
@@ -82,6 +86,8 @@ def _tests(elements: tuple[str, ...], slots: Mapping[str, int]) -> tuple[list[_T
         if element == "/":
             length = offset
             continue
+        if offset > reach:
+            raise ValueError(f"only the last element may pass on the end of a text: {' '.join(elements)}")
         is_behind = element.startswith("<")
         for condition in element.lstrip("<").split("+"):
             negated = condition.startswith("!")
@@ -93,7 +99,7 @@ def _tests(elements: tuple[str, ...], slots: Mapping[str, int]) -> tuple[list[_T
             if not (negated or is_behind):
                 reach = offset + 1
         offset += not is_behind
-    return ahead + behind, length or offset, reach
+    return ahead[:1] + behind + ahead[1:], length or offset, reach
 
 
 def _flatten(branch: _Branch, parent: int, rows: list[list[int]]) -> None:

@@ -14,7 +14,6 @@ class Role(IntEnum):
     # Bookkeeping.
     PIECE = 0  # the word's number among those that phrases are made of
     CASELESS_READING = auto()  # the word's reading in a text whose capitals tell nothing
-    OPENS_RULE = auto()
 
     # From the spelling.
     WORD = auto()
@@ -29,6 +28,7 @@ class Role(IntEnum):
     COMMA = auto()
     DASH = auto()
     BRACKET = auto()
+    CLOSING_BRACKET = auto()
     APOSTROPHE = auto()
 
     # From digits, or from the vocabulary's numbers.
@@ -55,6 +55,8 @@ class Role(IntEnum):
     MONTH = auto()
     SHORT_MONTH = auto()
     MAYBE_MONTH = auto()  # a doubtful month whose spelling does not settle it
+    SURE_MONTH = auto()  # MONTH or SHORT_MONTH
+    ANY_MONTH = auto()  # those, or MAYBE_MONTH
     LEADS_DAY = auto()  # a month in a language that writes "May 5"
     UNIT = auto()
     WEEK = auto()
@@ -72,6 +74,7 @@ class Role(IntEnum):
     CLAUSE = auto()
     THE = auto()
     OF = auto()
+    THAN = auto()
     ON = auto()
     IN = auto()
     AT = auto()
@@ -88,6 +91,7 @@ class Role(IntEnum):
     EVERY = auto()
     STREET = auto()
     NAME = auto()
+    NOWADAYS = auto()
     DOUBTFUL = auto()
     IGNORE = auto()
 

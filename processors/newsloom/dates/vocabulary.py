@@ -13,7 +13,7 @@ import msgspec
 from newsloom.dates.roles import Reading, Role, Unit
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_PIECE = re.compile(r"\w+(?:\.\w\b)*|\S")
+_PIECE = re.compile(r"[a-z](?:\.[a-z]\b)+|\w+|\S")
 _SHORTEST_UNACCENTED = 4  # shorter words differ by their accents alone: "è" and "e"
 _DIRECTIONS = {"past": -1, "last": -1, "nearest": 0, "this": 0, "none": 0, "future": 1, "next": 1}
 
@@ -87,7 +87,7 @@ def parse_vocabulary(source: str) -> Vocabulary:
     entries: dict[tuple[str, ...], Reading] = defaultdict(dict)
     for role, value, listed in _lists(file):
         for entry in _expand(listed.format_map(file.groups)):
-            entries[tuple(_PIECE.findall(entry))][role] = value
+            entries[tuple(_PIECE.findall(unicodedata.normalize("NFKC", entry).lower()))][role] = value
     for pieces, reading in list(entries.items()):
         if sum(map(len, pieces)) >= _SHORTEST_UNACCENTED:
             entries.setdefault(tuple(map(_unaccented, pieces)), reading)
