@@ -35,6 +35,10 @@ class Story:
             return self._say(m.EventCreated, event_id, added=list(articles))
         return self._say(m.EventUpdated, event_id, added=list(articles), revised=[], removed=[])
 
+    def revise(self, event_id, revised):
+        self.events[event_id][revised.id] = revised
+        return self._say(m.EventUpdated, event_id, added=[], revised=[revised], removed=[])
+
     def remove(self, event_id, article_id):
         del self.events[event_id][article_id]
         said = self._say(m.EventUpdated, event_id, added=[], revised=[], removed=[article_id])

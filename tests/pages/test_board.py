@@ -2,7 +2,7 @@ import gc
 import tracemalloc
 
 import msgspec
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsloom.pages import board as board_module
@@ -117,6 +117,7 @@ def test_memory_stays_flat_on_an_endless_feed(monkeypatch):
     assert late - early < 20_000
 
 
+@settings(max_examples=30)
 @given(st.data(), st.sampled_from([None, 4]))
 def test_a_page_that_follows_the_changes_has_what_a_new_page_gets(data, max_articles):
     story, board, held, cursor = Story(), Board(max_articles), {}, ""

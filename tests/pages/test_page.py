@@ -42,14 +42,16 @@ def test_from_a_topic_to_why_an_article_is_there(page, report):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(url := report(harbour_story()))
     expect(page.locator("#totals")).to_contain_text("7 articles · 4 events · 1 topic")
+    expect_rows(page, CRANE, MUSEUM, SOIL)
     # The topic still lists e3, which e2 has since absorbed.
     expect(page.locator(".strand h4")).to_have_text([CRANE, INQUIRY])
     dots = [dot.bounding_box()["x"] for dot in page.locator(".strand .dot").all()]
     assert len(dots) == 5 and dots == sorted(dots)
 
-    page.get_by_role("link", name="oldest first").click()
+    page.get_by_role("link", name="newest first").click()
     expect(page.locator(".strand h4")).to_have_text([INQUIRY, CRANE])
-    page.go_back()
+    page.get_by_role("link", name="largest first").click()
+    expect(page.locator(".strand h4")).to_have_text([CRANE, INQUIRY])
     page.locator(".strand", has_text=CRANE).click()
     first, second, reprint = (page.locator(".article").nth(n) for n in range(3))
     expect(first).to_contain_text("Closest to Two hurt as harbour crane falls")
@@ -176,10 +178,10 @@ def test_long_lists_are_drawn_as_they_are_needed(page, report):
     for n in range(500):
         story.add(f"e{n}", article(f"b{n}", hours=n))
     page.goto(url := report(story))
-    expect(page.locator(".row")).to_have_count(60)
-    expect(page.locator(".article")).to_have_count(60)
+    expect(page.locator(".row")).to_have_count(30)
+    expect(page.locator(".article")).to_have_count(30)
     page.locator("#list").evaluate("list => list.scrollTo(0, list.scrollHeight)")
-    expect(page.locator(".row")).to_have_count(120)
+    expect(page.locator(".row")).to_have_count(60)
     page.goto(url + "#event=big&article=a400")
     expect(page.locator(".article[aria-current]")).to_be_in_viewport()
 

@@ -23,7 +23,8 @@ def messages(tmp_path):
         (lambda data: data.replace(b'"metadata":null', b'"metadata":{"a":' + b"[" * 100_000, 1), "line 1: "),
         (lambda data: data.replace(b"\n", b"") * 400, "line 1: too long"),
         (lambda data: data + data.replace(b"Crane", b"Bridge"), "line 10: e1 is created a second time"),
-        (gzip.compress, "is not UTF-8 text"),
+        (lambda data: gzip.compress(data)[:-20], "the compressed file is cut short"),
+        (lambda data: data.decode().encode("utf-16"), "is not UTF-8"),
     ],
 )
 def test_a_bad_file_gets_a_clear_error_and_the_old_page_stays(messages, tmp_path, capsys, damage, complaint):
@@ -41,8 +42,9 @@ def test_a_bad_file_gets_a_clear_error_and_the_old_page_stays(messages, tmp_path
         lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
         lambda data: data.replace(b"\n", b"\n \n").rstrip(),
         lambda data: data + data,
+        gzip.compress,
     ],
-    ids=["windows", "blank lines", "delivered twice"],
+    ids=["windows", "blank lines", "delivered twice", "compressed"],
 )
 def test_an_untidy_file_gives_the_same_page(messages, tmp_path, resave):
     clean, untidy = tmp_path / "clean.html", tmp_path / "untidy.html"

@@ -30,17 +30,15 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
     from newsloom.pages.document import report_page
     from newsloom.pages.reading import read_messages
 
-    piped = arguments.messages == "-"
     output: Path = arguments.output
-    if not piped and output.exists() and output.samefile(arguments.messages):
+    if arguments.messages != "-" and output.exists() and output.samefile(arguments.messages):
         raise NewsloomError(f"{output} is the file of messages; choose another --output")
 
     board = Board()
     # Everything read stays alive, so the collector would only walk it again and again.
     gc.disable()
     try:
-        with open(sys.stdin.fileno() if piped else arguments.messages, encoding="utf-8-sig") as file:
-            board.apply(read_messages(file, "standard input" if piped else arguments.messages))
+        board.apply(read_messages(arguments.messages))
         page = report_page(board, arguments.title)
     finally:
         gc.enable()

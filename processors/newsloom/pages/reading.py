@@ -1,41 +1,52 @@
 """Reads a file of messages, one JSON object a line."""
 
+import io
 from collections.abc import Iterator
 from typing import TextIO
 
 import msgspec
 
-from newsloom.errors import NewsloomError
+from newsloom.errors import BadInput, NewsloomError
 from newsloom.messages import MAX_MESSAGE_BYTES, Message, decode_message, encode_message, subject
+from newsloom.readers.opening import Source, opened
 
 # Room for a message that another tool has written again with spaces and escapes.
 _MAX_LINE = 16 * MAX_MESSAGE_BYTES
 
 
-def read_messages(file: TextIO, name: str) -> Iterator[Message]:
-    """Raises `NewsloomError`, naming the line, at the first one that is no message of this run."""
-    births: dict[str, int] = {}
+def read_messages(path: str) -> Iterator[Message]:
+    """The messages of a file, compressed or not; "-" is standard input.
+
+    Raises `NewsloomError`, naming the line, at the first one that is no message of the same run.
+    """
+    source = Source(path, size=None, in_folder=False)
     try:
-        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
-            if line.isspace():
-                continue
-            try:
-                message = decode_message(line)
-            except (msgspec.DecodeError, RecursionError) as error:
-                raise NewsloomError(f"{name}, line {number}: {_fault(line, error)}") from None
-            if getattr(message, "revision", None) == 1:
-                # Runs number their events alike, so two in one file would fold into nonsense.
-                digest = hash(encode_message(message))
-                if births.setdefault(subject(message), digest) != digest:
-                    raise NewsloomError(
-                        f"{name}, line {number}: {subject(message)} is created a second time; "
-                        "the file mixes the messages of separate runs"
-                    )
-            yield message
+        with opened(source, on_read=lambda count: None) as (content, _):
+            yield from _decoded(io.TextIOWrapper(content, encoding="utf-8-sig"), source.name)
+    except BadInput as error:
+        raise NewsloomError(f"{source.name}: {error}") from None
     except UnicodeDecodeError:
-        raise NewsloomError(
-            f"{name} is not UTF-8 text: it is compressed, cut short or in another encoding"
-        ) from None
+        raise NewsloomError(f"{source.name} is not UTF-8: it is cut short, or in another encoding") from None
+
+
+def _decoded(file: TextIO, name: str) -> Iterator[Message]:
+    births: dict[str, int] = {}
+    for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
+        if line.isspace():
+            continue
+        try:
+            message = decode_message(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise NewsloomError(f"{name}, line {number}: {_fault(line, error)}") from None
+        if getattr(message, "revision", None) == 1:
+            # Runs number their events alike, so two in one file would fold into nonsense.
+            digest = hash(encode_message(message))
+            if births.setdefault(subject(message), digest) != digest:
+                raise NewsloomError(
+                    f"{name}, line {number}: {subject(message)} is created a second time; "
+                    "the file mixes the messages of separate runs"
+                )
+        yield message
 
 
 def _fault(line: str, error: Exception) -> str:

@@ -8,7 +8,7 @@ function timeScale(first, last) {
 
 function axis(scale, most) {
   const { edges, label } = calendar(scale.first, scale.last, most);
-  const ticks = edges.filter((time) => time >= scale.first && scale.at(time) < 0.94);
+  const ticks = edges.filter((time) => time >= scale.first && scale.at(time) < 1 - 0.6 / most);
   return el(
     "div.axis",
     { "aria-hidden": "true" },
@@ -16,7 +16,7 @@ function axis(scale, most) {
   );
 }
 
-/** Bars of all articles over time, with those of the events found in colour. A bar narrows the period. */
+/** Bars of all articles over time, and in colour, to their own scale, those of the events found. */
 function drawActivity({ times, foundTimes, span, period }) {
   const strip = byId("activity");
   const [first, last] = period ? [period.from, period.to - 1] : (span ?? [0, 0]);
@@ -24,27 +24,27 @@ function drawActivity({ times, foundTimes, span, period }) {
   if (strip.hidden) return;
   const { edges } = calendar(first, last, Math.min(innerWidth / 7, Math.max(48, times.length)));
   const scale = timeScale(edges[0], edges.at(-1));
-  const between = (sorted, from, to) => countBefore(sorted, to) - countBefore(sorted, from);
-  const bins = edges
-    .slice(1)
-    .map((to, index) => ({ from: edges[index], to, count: between(times, edges[index], to) }));
-  const most = greatest(bins, (bin) => bin.count).count;
-  const column = (name, count) => count && el(name, { style: { height: percent(count / most) } });
-  const bars = bins.map(({ from, to, count }) => {
+  const binned = (sorted) => {
+    const counts = edges.slice(1).map((to, bin) => countBefore(sorted, to) - countBefore(sorted, edges[bin]));
+    return { counts, most: Math.max(...counts) };
+  };
+  const [all, found] = [binned(times), foundTimes && binned(foundTimes)];
+  const bars = all.counts.map((count, bin) => {
+    const [from, to] = edges.slice(bin);
+    const column = (name, { counts, most }) =>
+      counts[bin] && el(name, { style: { height: percent(counts[bin] / most) } });
+    const foundNote = found ? `, ${NUMBER.format(found.counts[bin])} in the events found` : "";
     const attributes = {
       href: count ? linkTo({ ...NOTHING_OPEN, from: isoMinute(from), to: isoMinute(to) }) : null,
-      title: `${periodName(from, to)}: ${counted(count, "article")}`,
       tabindex: "-1",
       style: { flexGrow: (to - from) / 60e3 },
+      // Formatting every bar's dates in advance would cost more than all the rest.
+      pointerenter: ({ target }) =>
+        (target.title = `${periodName(from, to)}: ${counted(count, "article")}${foundNote}`),
     };
-    return el(
-      "a",
-      attributes,
-      column("i", count),
-      foundTimes && column("i.found", between(foundTimes, from, to)),
-    );
+    return el("a", attributes, column("i", all), found && column("i.found", found));
   });
-  fill(strip, el("div.bars", null, bars), axis(scale, innerWidth / 110));
+  fill(strip, el("div.bars", { "aria-hidden": "true" }, bars), axis(scale, innerWidth / 110));
 }
 
 function occurredSpan({ occurred }) {
@@ -55,7 +55,7 @@ function occurredSpan({ occurred }) {
 function scaleFor(events) {
   const times = sortedTimes(events);
   const [first, last] = times.length
-    ? usualSpan(times)
+    ? usualSpan(times, 366 * DAY)
     : [events[0].first, greatest(events, (e) => e.last).last];
   return timeScale(startOfDay(first), startOfDay(startOfDay(last) + 1.5 * DAY));
 }

@@ -5,29 +5,40 @@ const inwardLink = (name, cluster, key, ...content) =>
 
 const backLink = () => el("a.back", { href: linkTo(NOTHING_OPEN) }, "← Back to the list");
 
-const isNewestFirst = () => (currentPlace().first ?? (isLive ? "newest" : "oldest")) === "newest";
+const directionsFor = (cluster) => (cluster.events ? ["oldest", "newest", "largest"] : ["oldest", "newest"]);
 
-function directionLink(cluster) {
-  const [now, other] = isNewestFirst() ? ["newest", "oldest"] : ["oldest", "newest"];
-  const attributes = {
-    href: linkTo({ ...opening(cluster), first: other }),
-    title: `Show the ${other} first`,
-  };
-  return el("a.direction", { ...attributes, "data-key": "direction" }, `${now} first`);
+function directionOf(cluster) {
+  const { first } = currentPlace();
+  return directionsFor(cluster).includes(first) ? first : isLive ? "newest" : "oldest";
 }
 
-/** Items in order of time, as the reader wants them. In a long list, what the search found comes first. */
-function arranged(items, query, matches) {
-  const ordered = isNewestFirst() ? items.toReversed() : items;
-  if (!query || items.length <= 20) return ordered;
-  const found = new Set(ordered.filter((item) => matches(item, query)));
-  return [...found, ...ordered.filter((item) => !found.has(item))];
+function directionLinks(cluster) {
+  const link = (first) => {
+    const href = linkTo({ ...opening(cluster), first });
+    const isCurrent = first === directionOf(cluster);
+    return el("a.direction", { href, "aria-current": isCurrent, "data-key": first }, `${first} first`);
+  };
+  return directionsFor(cluster).map(link);
+}
+
+/** The members in the order that the reader chose. In a long list, what the search found comes first. */
+function arranged(cluster, query, matches) {
+  const ordered = [...(cluster.events ?? cluster.articles)];
+  if (directionOf(cluster) === "newest") ordered.reverse();
+  if (directionOf(cluster) === "largest") ordered.sort(ORDERS.largest[1]);
+  if (!query || ordered.length <= 20) return ordered;
+  const found = new Set(ordered.filter((member) => matches(member, query)));
+  return [...found, ...ordered.filter((member) => !found.has(member))];
 }
 
 function heading(cluster, query, ...extraFacts) {
   const { kind, topic, keywords } = cluster;
   const keywordLink = (word) =>
-    el("a.chip", { href: linkTo({ ...NOTHING_OPEN, q: `"${word}"` }), "data-key": `keyword ${word}` }, word);
+    el(
+      "a.chip",
+      { href: linkTo({ ...NOTHING_OPEN, q: `"${word}"` }), "data-key": `keyword ${word}` },
+      marked(word, query),
+    );
   return el(
     "header",
     null,
@@ -50,7 +61,7 @@ const section = (title, aside, ...content) =>
 
 function topicDetail(topic, { query }, shown) {
   const scale = scaleFor(topic.events);
-  const events = arranged(topic.events, query, eventMatches);
+  const events = arranged(topic, query, eventMatches);
   const eventRow = (event) =>
     el(
       "li",
@@ -80,7 +91,7 @@ function topicDetail(topic, { query }, shown) {
     heading(topic, query, dateRange(topic.first, topic.last)),
     section(
       "Timeline",
-      [directionLink(topic), legend()],
+      [directionLinks(topic), legend()],
       el("div.timeline", null, axis(scale, 5), paged(events, shown, eventRow)),
     ),
     heaviest.length && section("What holds it together", null, el("ul.terms", null, heaviest.map(termRow))),
@@ -170,7 +181,7 @@ function adjacentEvents(event) {
 
 function eventDetail(event, listed, shown, articleId) {
   const { query } = listed;
-  const articles = arranged(event.articles, query, articleMatches);
+  const articles = arranged(event, query, articleMatches);
   const target = articles.findIndex((article) => article.id === articleId);
   shown.count = Math.max(shown.count, target + 10);
   const scale = scaleFor([event]);
@@ -188,7 +199,7 @@ function eventDetail(event, listed, shown, articleId) {
     section(
       "Articles",
       [
-        articles.length > 1 && directionLink(event),
+        articles.length > 1 && directionLinks(event),
         missing > 0 && el("span.legend", null, `and ${counted(missing, "earlier article")} not held here`),
       ],
       paged(articles, shown, (article, index) =>

@@ -1,5 +1,7 @@
 // Building elements. Text only ever becomes a text node; nothing here parses markup.
 
+const PAGE = 30;
+
 const byId = (id) => document.getElementById(id);
 
 /** `name` is a tag with optional classes, as in "a.row". Absent attributes and children are skipped. */
@@ -65,5 +67,3 @@ function paged(items, shown, draw) {
   shown.observer.observe(more);
   return [list, more];
 }
-
-const PAGE = 60;

@@ -58,6 +58,7 @@ function onKey(press) {
   if (press.target === byId("search")) {
     if (!["Enter", "ArrowDown", "Escape"].includes(press.key)) return;
     press.target.blur();
+    render();
     if (press.key !== "Escape") action = () => byId("list").querySelector(".row")?.focus();
   } else if (press.target.matches("select")) {
     return;
@@ -77,7 +78,10 @@ function listen() {
   byId("theme").addEventListener("click", switchTheme);
   byId("show-help").addEventListener("click", KEYS["?"]);
   byId("search").addEventListener("input", ({ target }) =>
-    go({ ...NOTHING_OPEN, q: target.value }, { replace: Boolean(currentPlace().q) }),
+    go(
+      { ...NOTHING_OPEN, q: target.value },
+      { replace: Boolean(currentPlace().q), delay: store.events.size > 5000 ? 120 : 0 },
+    ),
   );
   for (const name of ["sort", "stream"]) {
     byId(name).addEventListener("change", ({ target }) => go({ ...NOTHING_OPEN, [name]: target.value }));

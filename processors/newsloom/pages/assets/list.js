@@ -46,7 +46,9 @@ const listing = remembered((view, sort, stream, text, period) => {
   const usualTab = isLive || query || !found.topics.length ? "events" : "topics";
   const tab = Object.hasOwn(TABS, view) ? view : usualTab;
   const order = Object.hasOwn(ORDERS, sort) ? sort : isLive ? "growing" : "largest";
-  const items = found[tab].sort(ORDERS[order][1]);
+  const items = (tab === "topics" ? [tab, "alone"] : [tab]).flatMap((name) =>
+    found[name].sort(ORDERS[order][1]),
+  );
   return { ...all, query, period, found, tab, order, items, foundTimes: query && sortedTimes(events) };
 });
 
@@ -81,12 +83,13 @@ function foundHeadline(cluster, query) {
   );
 }
 
-function listRow(cluster, { query, order }) {
+function listRow(cluster, position, { query, order, tab, found }) {
   const gained =
     order === "growing" && cluster.gained > 0 && el("b.gained", null, `+${NUMBER.format(cluster.gained)}`);
   return el(
     "li",
     null,
+    tab === "topics" && position === found.topics.length && el("p.divider", null, "Events without a topic"),
     el(
       "a.row",
       { href: linkTo(opening(cluster)), "data-key": cluster.id },
@@ -144,15 +147,15 @@ function drawControls(place, { found, tab, order, period, growthWindow }) {
   );
 }
 
-function emptyList({ query, period, found, tab }) {
+function emptyList({ query, period, found }) {
   if (!store.events.size) return isLive ? "Waiting for the first events…" : "These messages hold no events.";
   if (query || period)
     return found.events.length ? "Nothing here matches. Look under Events." : "Nothing matches.";
-  return tab === "topics" ? "No events have formed a topic." : "No events here.";
+  return "No events here.";
 }
 
 function drawList(listed, shown) {
-  const rows = paged(listed.items, shown, (cluster) => listRow(cluster, listed));
+  const rows = paged(listed.items, shown, (cluster, position) => listRow(cluster, position, listed));
   fill(byId("list"), listed.items.length ? rows : el("p.empty", null, emptyList(listed)));
 }
 

@@ -12,10 +12,14 @@ function linkTo(changes) {
 
 const opening = (cluster, article) => ({ ...NOTHING_OPEN, [cluster.kind]: cluster.id, article: article?.id });
 
-/** `replace` keeps small steps, such as each typed letter, out of the browser's history. */
-function go(changes, { replace = false } = {}) {
+let pendingRender;
+
+/** `replace` keeps a small step out of the browser's history. `delay` waits for more of them before drawing. */
+function go(changes, { replace = false, delay = 0 } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", linkTo(changes));
-  render();
+  clearTimeout(pendingRender);
+  if (delay) pendingRender = setTimeout(render, delay);
+  else render();
 }
 
 function periodOf(place) {

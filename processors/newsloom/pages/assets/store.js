@@ -137,10 +137,10 @@ function countBefore(times, time) {
 }
 
 /** The first and last of the sorted `times`, leaving out a few strays such as 1970 or 9999. */
-function usualSpan(times) {
+function usualSpan(times, leastReach = 30 * DAY) {
   const strays = times.length < 10 ? 0 : Math.max(2, Math.floor(times.length / 500));
   const [first, last] = [times[strays], times.at(-1 - strays)];
-  const reach = Math.max(30 * DAY, (last - first) / 10);
+  const reach = Math.max(leastReach, (last - first) / 10);
   return [times[countBefore(times, first - reach)], times[countBefore(times, last + reach) - 1]];
 }
 
