@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 import numpy as np
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from newsloom.articles import Article, Retraction
 from newsloom.clustering.items import DAY, MENTION, TIME
@@ -14,6 +14,7 @@ from newsloom.compiled import Array, kernel, wide
 from newsloom.dates import DateFinder, Mentions, TimeEntities, time_entities
 from newsloom.engine.envelope import Entry, Envelope, Features, Withdrawal
 from newsloom.settings.method import Method
+from newsloom.text.headlines import bare_headline
 from newsloom.text.lexicon import Lexicon
 from newsloom.text.terms import SPELLED, USE, count_terms
 from newsloom.text.tokens import Tokeniser, Tokens
@@ -35,7 +36,7 @@ class Analyser:
     def read(self, articles: Sequence[Article]) -> tuple[Tokens, Mentions, TimeEntities, Features]:
         """Each stage's result. Article `i` has texts `2 * i`, its title, and `2 * i + 1`."""
         tokens = self.tokeniser.tokenise(
-            [text for article in articles for text in (article.title, article.text)]
+            [text for article in articles for text in (_headline(article, self._method), article.text)]
         )
         self.lexicon.learn(self.tokeniser.words)
         is_paper = self._method.profile == "paper"
@@ -49,16 +50,19 @@ class Analyser:
         if is_paper:
             moments = (days - _EPOCH.toordinal()) * DAY
         else:
-            moments = (
-                np.array([article.published_at.timestamp() for article in articles], np.int64) + shifts // 2
-            )
+            moments = np.array([article.published_at.timestamp() for article in articles], np.int64)
+        sources = [xxh32_intdigest((a.source or "").encode(errors="replace")) | 1 for a in articles]
 
         features = Features(
             moments.tobytes(),
+            shifts.astype(np.int32).tobytes(),
+            np.array(sources, np.uint32).tobytes(),
             counts.bounds.tobytes(),
             counts.uses.tobytes(),
             counts.vocabulary.tobytes(),
             counts.spellings,
+            counts.passage_bounds.tobytes(),
+            counts.passages.tobytes(),
             entities.bounds.astype(np.int64).tobytes(),
             times.tobytes(),
         )
@@ -87,7 +91,7 @@ class Extractor:
                 entries.append(Withdrawal(item.id, item.stream, _milliseconds(item.at)))
             else:
                 articles = by_language[item.language]
-                entries.append(_entry(item, len(articles)))
+                entries.append(_entry(item, _headline(item, self._method), len(articles)))
                 articles.append(item)
         features = {
             language: self.analyser(language).read(articles)[-1] for language, articles in by_language.items()
@@ -103,12 +107,21 @@ def _milliseconds(time: datetime) -> int:
     return (time - _EPOCH) // _MILLISECOND
 
 
-def _entry(article: Article, row: int) -> Entry:
+def _headline(article: Article, method: Method) -> str:
+    return article.title if method.profile == "paper" else bare_headline(article.title, article.source)
+
+
+def _entry(article: Article, headline: str, row: int) -> Entry:
     published_at = _milliseconds(article.published_at)
     metadata = msgspec.json.encode(article.metadata) if article.metadata else None
-    fingerprint = xxh3_64_intdigest(f"{article.title}\0{article.text}".encode(errors="replace"))
+    fingerprint = xxh3_64_intdigest(f"{headline}\0{article.text}".encode(errors="replace"))
     # An assumed date differs each time that a version is sent, and a link may gain tracking parameters.
-    details = (article.source, None if article.date_assumed else published_at, metadata)
+    details = (
+        article.title.encode(errors="replace"),
+        article.source,
+        None if article.date_assumed else published_at,
+        metadata,
+    )
     return Entry(
         article.id,
         article.stream,

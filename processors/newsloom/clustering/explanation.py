@@ -73,7 +73,13 @@ def neighbours(items: Items, measure: Measure, bounds: Array, slots: Array, quer
         for slot in slots[bounds[cluster] : bounds[cluster + 1]]:
             if (slot == own) == bool(includes_self):
                 score = pair_score(
-                    measure, _dot(table, terms, records[slot]), records[own], records[slot], times
+                    measure,
+                    _dot(table, terms, records[slot]),
+                    records[own],
+                    records[slot],
+                    terms,
+                    times,
+                    best,
                 )
                 if score > best:
                     best, nearest = score, slot

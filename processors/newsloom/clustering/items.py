@@ -28,13 +28,16 @@ ITEM = np.dtype(
         ("articles", "<i4"),
         ("leaves", "<i4"),  # how many items of its hierarchy's first level it stands for
         ("copies", "<i4"),  # more than 1 for a group of identical items
+        ("source", "<u4"),  # a hash, or MIXED_SOURCES
+        ("lag", "<i4"),  # seconds from `moment` to the time its text is about; a mean likewise
         ("term_start", "<u4"),
         ("term_count", "<i4"),
         ("time_start", "<u4"),
         ("time_count", "<i4"),
     ]
 )
-TERM = np.dtype([("key", "<u4"), ("weight", "<u2")])
+MIXED_SOURCES = 0
+TERM = np.dtype([("key", "<u4"), ("weight", "<u2"), ("kind", "<u2")])
 # Days are ordinals. `focal` marks the paper's set FR.
 TIME = np.dtype([("first", "<i4"), ("last", "<i4"), ("count", "<i8"), ("focal", "?")])
 
@@ -107,7 +110,7 @@ def times_of(times: Array, record: Any) -> Array:
 
 
 @kernel
-def quantise(keys: Array, values: Array, limit: int, record: Any, terms: Array) -> Array:
+def quantise(keys: Array, kinds: Array, values: Array, limit: int, record: Any, terms: Array) -> Array:
     """Writes the `limit` largest of the integer `values` as the record's terms, from its `term_start`.
 
     Small values, such as plain counts, keep their exact proportions. Sets `scale` so that the weights
@@ -138,5 +141,6 @@ def quantise(keys: Array, values: Array, limit: int, record: Any, terms: Array) 
     for index in range(kept):
         term = terms[record["term_start"] + index]
         term["key"], term["weight"] = keys[positions[index]], int(values[positions[index]] * factor + 0.5)
+        term["kind"] = kinds[positions[index]]
         record["squares"] += term["weight"] * term["weight"]
     return positions[:kept]

@@ -105,7 +105,8 @@ def link_up(
         best = best_key = 0
         for index in range(count):
             other = records[found[index, 0]]
-            score = pair_score(measure, found[index, 1], record, other, times)
+            needed = max(measure.threshold, min(best, nodes[found[index, 0]]["best"]) if is_new else best)
+            score = pair_score(measure, found[index, 1], record, other, terms, times, needed)
             found[index, 1] = score = 0 if found[index, 0] == slot else score
             if score > best or (score == best and other["key"] < best_key):
                 best, best_key = score, other["key"]
@@ -114,7 +115,9 @@ def link_up(
             continue
 
         # An item with copies is as near to them as to itself.
-        own = pair_score(measure, record["squares"], record, record, times) if record["copies"] > 1 else 0
+        own = 0
+        if record["copies"] > 1:
+            own = pair_score(measure, record["squares"], record, record, terms, times, 0)
         _unlink(nodes, edges, used, slot)
         nodes[slot]["best"] = max(measure.threshold, own, best)
         for index in range(count):

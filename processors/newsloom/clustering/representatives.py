@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newsloom.clustering.items import ITEM, TERM, TIME, Items, quantise, terms_of, times_of
+from newsloom.clustering.items import ITEM, MIXED_SOURCES, TERM, TIME, Items, quantise, terms_of, times_of
 from newsloom.compiled import Array, inlined, kernel
 from newsloom.hashing import find_row, rows_for
 from newsloom.settings.method import Levels, Method
@@ -29,24 +29,27 @@ def recipe_for(method: Method, levels: Levels) -> Recipe:
 @inlined
 def _merge_facts(record: Any, records: Array, members: Array) -> int:
     """Fills in all but the vectors, and returns the number of members, copies included."""
-    moments = count = articles = leaves = 0
+    moments = lags = count = articles = leaves = 0
     for slot in members:
         member = records[slot]
         count += member["copies"]
         leaves += member["leaves"]
         articles += member["articles"] * member["copies"]
         moments += member["moment"] * member["articles"] * member["copies"]
+        lags += member["lag"] * member["articles"] * member["copies"]
+        if member["source"] != record["source"]:
+            record["source"] = MIXED_SOURCES
         record["earliest"] = min(record["earliest"], member["earliest"])
         record["latest"] = max(record["latest"], member["latest"])
         record["first_arrival"] = min(record["first_arrival"], member["first_arrival"])
         record["last_arrival"] = max(record["last_arrival"], member["last_arrival"])
-    record["moment"], record["articles"] = moments // articles, articles
+    record["moment"], record["lag"], record["articles"] = moments // articles, lags // articles, articles
     record["leaves"], record["copies"] = leaves, 1
     return count
 
 
 @inlined
-def _sum_terms(items: Items, members: Array, table: Array, keys: Array, values: Array) -> int:
+def _sum_terms(items: Items, members: Array, table: Array, keys: Array, kinds: Array, values: Array) -> int:
     count = 0
     for slot in members:
         member = items.records[slot]
@@ -55,8 +58,9 @@ def _sum_terms(items: Items, members: Array, table: Array, keys: Array, values: 
             row = find_row(table, term["key"])
             if table[row, 0] == 0:
                 table[row, 0], table[row, 1] = term["key"], count
-                keys[count], values[count] = term["key"], 0
+                keys[count], kinds[count], values[count] = term["key"], 0, 0
                 count += 1
+            kinds[table[row, 1]] = max(kinds[table[row, 1]], term["kind"])
             values[table[row, 1]] += int(term["weight"] * unit + 0.5) * copies
     return count
 
@@ -100,6 +104,7 @@ def represent(items: Items, bounds: Array, slots: Array, recipe: Recipe) -> Item
     records = np.empty(len(bounds) - 1, ITEM)
     terms, times = np.empty(term_bounds[-1], TERM), np.empty(time_total, TIME)
     keys, values = np.empty(len(terms), np.uint32), np.empty(len(terms), np.int64)
+    kinds = np.empty(len(terms), np.uint16)
 
     term_at = time_at = 0
     for cluster in range(len(records)):
@@ -110,7 +115,9 @@ def represent(items: Items, bounds: Array, slots: Array, recipe: Recipe) -> Item
         divisor = member_count if recipe.mean else 1
 
         most_terms = term_bounds[bounds[cluster + 1]] - term_bounds[bounds[cluster]]
-        count = _sum_terms(items, members, np.zeros((2 * rows_for(most_terms), 2), np.uint32), keys, values)
+        count = _sum_terms(
+            items, members, np.zeros((2 * rows_for(most_terms), 2), np.uint32), keys, kinds, values
+        )
         if recipe.cut_at_tenth:
             largest = 0
             for index in range(count):
@@ -119,7 +126,7 @@ def represent(items: Items, bounds: Array, slots: Array, recipe: Recipe) -> Item
             for index in range(count):
                 values[index] *= 10 * (values[index] + member_count) >= largest
         record["term_start"], record["time_start"] = term_at, time_at
-        quantise(keys[:count], values[:count], recipe.max_terms, record, terms)
+        quantise(keys[:count], kinds, values[:count], recipe.max_terms, record, terms)
         record["scale"] /= _UNIT * divisor
         record["time_count"] = _sum_times(items, members, divisor, times[time_at:])
         term_at += record["term_count"]

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newsloom.clustering.items import DAY, times_of
+from newsloom.clustering.evidence import weigh_evidence
+from newsloom.clustering.items import DAY, MIXED_SOURCES, times_of
 from newsloom.compiled import Array, inlined, kernel
 from newsloom.settings.method import Levels
 
 FULL_SCORE = 1_000_000
 _DECAY, _WEIGHTED, _WINDOW = range(3)
+# What is left of a score after any length of time within the horizon.
+_LASTING_SHARE = 0.3
+# A pair this alike, and this near in time, is one text twice: neither time nor source lowers its score.
+_SAME_TEXT, _SAME_TEXT_SECONDS = 0.8, 3 * DAY
 
 
 class Measure(NamedTuple):
@@ -23,6 +28,8 @@ class Measure(NamedTuple):
     least_cosine: float  # no pair with a lower cosine reaches the threshold
     horizon: int  # seconds
     fading: float  # per second
+    same_source: float  # the factor for two items from one source
+    weighs_evidence: bool
     window_days: float
     term_weight: float
     min_term_similarity: float
@@ -41,6 +48,8 @@ def measure_for(levels: Levels, threshold: float) -> Measure:
         float(least_cosine),
         round(levels.horizon_days * DAY),
         1 / (levels.decay_days * DAY) if levels.decay_days else 0.0,
+        1.0 - levels.same_source_discount,
+        levels.weigh_evidence,
         float(levels.window_days),
         float(levels.term_weight),
         float(levels.min_term_similarity),
@@ -104,14 +113,37 @@ def temporal_distance(a: Array, b: Array) -> int:
 
 
 @inlined
-def pair_score(measure: Measure, dot: int, a: Any, b: Any, times: Array) -> int:
-    """The symmetric score of two item records, out of `FULL_SCORE`."""
+def _circumstances(measure: Measure, a: Any, b: Any) -> float:
+    """The factor for when and where two items were published.
+
+    An item spans the time from its publication to what its text is about.
+    """
+    start = max(a["moment"] + min(0, a["lag"]), b["moment"] + min(0, b["lag"]))
+    end = min(a["moment"] + max(0, a["lag"]), b["moment"] + max(0, b["lag"]))
+    fading = max(0, start - end) * measure.fading
+    factor: float = (1 + _LASTING_SHARE * fading) / (1 + fading)
+    is_one_source = a["source"] == b["source"] and a["source"] != MIXED_SOURCES
+    return factor * measure.same_source if is_one_source else factor
+
+
+@inlined
+def pair_score(measure: Measure, dot: int, a: Any, b: Any, terms: Array, times: Array, needed: int) -> int:
+    """The symmetric score of two item records, out of `FULL_SCORE`.
+
+    For a score below `needed`, the result may be any number below `needed`.
+    """
     apart = abs(a["moment"] - b["moment"])
     similarity = term_similarity(dot, a, b)
     if apart > measure.horizon:
         similarity = 0.0
     elif measure.kind == _DECAY:
-        similarity /= 1 + apart * measure.fading
+        factor = _circumstances(measure, a, b)
+        if measure.weighs_evidence and (
+            similarity >= _SAME_TEXT or similarity * factor * FULL_SCORE + 1 >= needed
+        ):
+            similarity = weigh_evidence(terms, a, b, apart, similarity)
+        if similarity < _SAME_TEXT or apart > _SAME_TEXT_SECONDS:
+            similarity *= factor
     elif measure.kind == _WINDOW:  # S²
         if temporal_distance(times_of(times, a), times_of(times, b)) > measure.window_days:
             similarity = 0.0

@@ -38,10 +38,14 @@ class Features(Struct, array_like=True, gc=False):
     """The bytes of arrays that describe all the articles of one language in an envelope."""
 
     moments: bytes  # int64
-    use_bounds: bytes  # int64; these four are a `TermCounts`
+    lags: bytes  # int32
+    sources: bytes  # uint32
+    use_bounds: bytes  # int64; these six are a `TermCounts`
     uses: bytes
     vocabulary: bytes
     spellings: bytes
+    passage_bounds: bytes  # int64
+    passages: bytes  # uint32
     time_bounds: bytes  # int64
     times: bytes  # TIME
 

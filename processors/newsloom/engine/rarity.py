@@ -1,4 +1,4 @@
-"""How many of a stream's recent articles hold each term."""
+"""Counts over a stream's recent articles, and the rarity of a term that follows from them."""
 
 import math
 
@@ -8,24 +8,24 @@ from newsloom.compiled import Array, inlined, kernel
 from newsloom.engine.rows import Kind, Log, RowReader, RowWriter
 from newsloom.hashing import find_row, resized, with_capacity
 
-# All counts are halved when this many articles have been counted, so old terms leave.
+# All counts are halved when this many articles have been counted, so old keys leave.
 AGEING_ARTICLES = 20_000
 # The general frequency of a word weighs as much as this many articles of the stream.
 _PRIOR_ARTICLES = 300
 
 
-class Rarity:
-    """`table` maps a term's key to its count. `totals` has the numbers of articles and of terms."""
+class RecentCounts:
+    """`table` maps a key to its count. `totals` has the numbers of articles and of keys."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: Kind) -> None:
         self.table = np.zeros((16, 2), np.uint32)
         self.totals = np.zeros(2, np.int64)
-        self._log = Log(Kind.RARITY)
+        self._log = Log(kind)
         self._changed_keys: list[Array] = []
         self._aged = False
 
     def prepare(self, keys: Array) -> None:
-        """Call before counting articles that hold at most these terms, and again at `AGEING_ARTICLES`."""
+        """Call before counting articles that hold at most these keys, and again at `AGEING_ARTICLES`."""
         if self.totals[0] >= AGEING_ARTICLES:
             entries = self._entries()
             entries[:, 1] //= 2

@@ -22,6 +22,7 @@ class Kind(IntEnum):
     TOPIC_MEMBER = 7
     CLOSED_EVENT = 8
     RARITY = 9
+    PASSAGES = 10
     EVENT_LINKS = 16  # plus the level
     TOPIC_LINKS = 24  # plus the level
 

@@ -5,9 +5,10 @@ import numpy as np
 from newsloom.clustering.explanation import SPELLED_TERMS
 from newsloom.clustering.items import ITEM, TERM, TIME, Items, quantise
 from newsloom.compiled import Array, kernel, wide
+from newsloom.engine.boilerplate import boilerplate
 from newsloom.engine.envelope import Features
-from newsloom.engine.rarity import AGEING_ARTICLES, Rarity, rarity_of
-from newsloom.engine.rows import RowReader, RowWriter
+from newsloom.engine.rarity import AGEING_ARTICLES, RecentCounts, rarity_of
+from newsloom.engine.rows import Kind, RowReader, RowWriter
 from newsloom.settings.method import Method
 from newsloom.text.terms import MAX_DISTINCT_TERMS, SPELLED, USE
 
@@ -18,7 +19,7 @@ class Weigher:
     def __init__(self, method: Method) -> None:
         self._uses_rarity = method.profile == "news"
         self._max_terms = method.max_terms if self._uses_rarity else MAX_DISTINCT_TERMS
-        self._rarity = Rarity()
+        self._terms, self._passages = RecentCounts(Kind.RARITY), RecentCounts(Kind.PASSAGES)
 
     def weigh(
         self, features: Features, rows: Array, keys: Array, counted: Array
@@ -36,6 +37,9 @@ class Weigher:
         records["moment"] = records["earliest"] = records["latest"] = np.frombuffer(
             features.moments, np.int64
         )[rows]
+        if self._uses_rarity:
+            records["lag"] = np.frombuffer(features.lags, np.int32)[rows]
+            records["source"] = np.frombuffer(features.sources, np.uint32)[rows]
         records["articles"] = records["leaves"] = records["copies"] = 1
         records["time_start"], records["time_count"] = (
             time_bounds[rows],
@@ -45,28 +49,36 @@ class Weigher:
         records["term_start"], records["term_count"] = np.cumsum(room) - room, room
         items = Items(records, np.empty(room.sum(), TERM), np.frombuffer(features.times, TIME).copy())
 
+        passage_bounds = np.frombuffer(features.passage_bounds, np.int64)
+        passages = np.frombuffer(features.passages, np.uint32)
+        counts = use_bounds, uses, vocabulary, passage_bounds, passages
         spelled = np.full((len(rows), SPELLED_TERMS), -1, np.int32)
         done = 0
         while done < len(rows):
             if self._uses_rarity:
                 # A short run of a large envelope, as between two retractions, has few of its words.
-                run = uses["spelled"][use_bounds[rows[done]] : use_bounds[rows[-1] + 1]]
-                self._rarity.prepare(
+                first, end = rows[done], rows[-1] + 1
+                run = uses["spelled"][use_bounds[first] : use_bounds[end]]
+                self._terms.prepare(
                     vocabulary["key"][run] if len(run) < len(vocabulary) else vocabulary["key"]
                 )
-            statistics = self._rarity.table, self._rarity.totals, self._uses_rarity
-            done = _weigh(items, spelled, done, rows, counted, use_bounds, uses, vocabulary, *statistics)
+                self._passages.prepare(passages[passage_bounds[first] : passage_bounds[end]])
+            statistics = self._terms.table, self._terms.totals, self._passages.table, self._passages.totals
+            done = _weigh(items, spelled, done, rows, counted, counts, statistics, self._uses_rarity)
         text = _spell(spelled, vocabulary, np.frombuffer(features.spellings, np.uint8))
         return items, text.tobytes().split(b"\0")[:-1]
 
     def save(self, writer: RowWriter | None) -> None:
-        self._rarity.save(writer)
+        self._terms.save(writer)
+        self._passages.save(writer)
 
     def load(self, reader: RowReader) -> None:
-        self._rarity.load(reader)
+        self._terms.load(reader)
+        self._passages.load(reader)
 
     def erase(self, writer: RowWriter) -> None:
-        self._rarity.erase(writer)
+        self._terms.erase(writer)
+        self._passages.erase(writer)
 
 
 @kernel
@@ -76,30 +88,35 @@ def _weigh(
     done: int,
     rows: Array,
     counted: Array,
-    use_bounds: Array,
-    uses: Array,
-    vocabulary: Array,
-    table: Array,
-    totals: Array,
+    counts: tuple[Array, ...],
+    statistics: tuple[Array, ...],
     uses_rarity: bool,
 ) -> int:
     """Goes on from `done` until the counts are due to age, and returns how far it got."""
+    use_bounds, uses, vocabulary, passage_bounds, passages = counts
+    term_table, term_totals, passage_table, passage_totals = statistics
     keys, values = np.empty(MAX_DISTINCT_TERMS, np.uint32), np.empty(MAX_DISTINCT_TERMS, np.int64)
+    kinds = np.empty(MAX_DISTINCT_TERMS, np.uint16)
     for index in range(done, len(rows)):
-        if totals[0] >= AGEING_ARTICLES:
+        if term_totals[0] >= AGEING_ARTICLES:
             return index
-        own = uses[use_bounds[rows[index]] : use_bounds[rows[index] + 1]]
+        row, is_counted = rows[index], uses_rarity and counted[index]
+        own = uses[use_bounds[row] : use_bounds[row + 1]]
+        own_passages = passages[passage_bounds[row] : passage_bounds[row + 1]]
+        dropped = boilerplate(own, own_passages, passage_table, passage_totals, is_counted)
         total = 0
         for at, use in enumerate(own):
             word = vocabulary[use["spelled"]]
-            keys[at], values[at] = word["key"], use["count"]
+            keys[at], kinds[at], values[at] = word["key"], use["kind"], use["count"]
             total += use["count"]
             if uses_rarity:
-                values[at] *= rarity_of(table, totals, word["key"], word["prior"], counted[index])
-        totals[0] += uses_rarity and counted[index]
+                rarity = rarity_of(term_table, term_totals, word["key"], word["prior"], is_counted)
+                values[at] *= rarity if use["passages"] & ~dropped else 0.0
+        term_totals[0] += is_counted
 
         record = items.records[index]
-        kept = quantise(keys[: len(own)], values[: len(own)], wide(record["term_count"]), record, items.terms)
+        room = wide(record["term_count"])
+        kept = quantise(keys[: len(own)], kinds, values[: len(own)], room, record, items.terms)
         if uses_rarity:
             record["scale"] = 1 / np.sqrt(max(1, record["squares"]))
         else:

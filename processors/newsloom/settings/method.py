@@ -18,6 +18,9 @@ class Levels(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     measure: Literal["decay", "weighted", "window"]
     horizon_days: Days
     decay_days: Days | None = None
+    # These two belong to "decay". The second looks at which terms match: see `clustering.evidence`.
+    same_source_discount: Share = 0.0
+    weigh_evidence: bool = False
     window_days: Annotated[float, Meta(ge=0)] = 5
     term_weight: Share = 0.7
     min_term_similarity: Share = 0.1
@@ -30,9 +33,16 @@ class Method(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Stored state depends on all of these, so changing one means clustering afresh."""
 
     profile: Literal["news", "paper"] = "news"
-    events: Levels = Levels(thresholds=(0.25, 0.40), measure="decay", horizon_days=14, decay_days=7)
+    events: Levels = Levels(
+        thresholds=(0.16, 0.28, 0.40),
+        measure="decay",
+        horizon_days=21,
+        decay_days=2,
+        same_source_discount=0.3,
+        weigh_evidence=True,
+    )
     topics: Levels = Levels(thresholds=(0.28, 0.28), measure="decay", horizon_days=60)
-    max_terms: Annotated[int, Meta(ge=4, le=1024)] = 64
+    max_terms: Annotated[int, Meta(ge=4, le=1024)] = 40
     reprint_threshold: Threshold = 0.9
     text_dates: bool = True
 

@@ -1,6 +1,7 @@
 """What each distinct word of a language stands for, worked out once."""
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,7 +22,19 @@ _STEMMER_CODES = {"hr": "sr", "bs": "sr", "nb": "no", "nn": "no"}
 _FREQUENCY_CODES = {"hr": "sh", "bs": "sh", "sr": "sh", "no": "nb", "nn": "nb", "tl": "fil"}
 _STOP_WORD_CODES = {"bs": "hr", "sr": "hr", "nb": "no", "nn": "no", "fil": "tl"}
 
-WORD = np.dtype([("term", "<i4"), ("capitalised", "?")])
+# Stop lists also hold words such as "fire" and "bill", so `news` drops only those this frequent.
+_STOP_WORD_FREQUENCY = 5e-4
+_CAPITALISES_NOUNS = ("de", "lb")
+_THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
+_YEAR = re.compile(r"(19|20)\d\d")
+
+# A token's shape. Those before MARK are words, or may stand between the words of a clause.
+LOWER_CASE, CAPITALISED, DIGITS, COMMA, MARK, DASH, FULL_STOP, NEW_LINE = range(8)
+_MARKS = (
+    {",": COMMA, "\n": NEW_LINE} | dict.fromkeys(".!?…。！？।؟", FULL_STOP) | dict.fromkeys("-–—|·•»", DASH)
+)
+
+WORD = np.dtype([("term", "<i4"), ("shape", "u1")])
 TERM_FACTS = np.dtype([("key", "<u4"), ("prior", "<f4")])
 NO_TERM = 0
 
@@ -29,13 +42,15 @@ NO_TERM = 0
 class Lexicon:
     """`words[w]` describes the tokeniser's word `w`, and `terms[t]` the term that it names.
 
-    A term is a stem, or a lemma if `lemmas` is set. Its key is a hash, and its prior the share of
-    ordinary articles expected to hold it.
+    A term is a stem or a number; with `lemmas`, it is a lemma, as in the paper. Its key is a hash, and
+    its prior the share of ordinary articles expected to hold it.
     """
 
     def __init__(self, language: str, lemmas: bool) -> None:
         self.words = np.zeros(0, WORD)
         self.terms = np.zeros(1, TERM_FACTS)
+        self.capitals_mark_names = language not in _CAPITALISES_NOUNS
+        self._keeps_numbers = not lemmas
         self._word_count = 0
         self.names: dict[int, str] = {}  # by key
         self._term_numbers: dict[int, int] = {}
@@ -45,27 +60,49 @@ class Lexicon:
 
     def learn(self, words: list[str]) -> None:
         """Catches up with a tokeniser's list of words."""
-        described = [(self._term(word), word[0].isupper()) for word in words[self._word_count :]]
+        described = [(self._term(word), _shape(word)) for word in words[self._word_count :]]
         self.words = with_room(self.words, len(words))
         self.words[self._word_count : len(words)] = described
         self._word_count = len(words)
 
     def _term(self, word: str) -> int:
         word = unicodedata.normalize("NFKC", word).translate(_INVISIBLE).lower()
-        too_short = len(word) < 2 and word < "\u0e00"
-        if too_short or len(word) > _MAX_WORD_LENGTH or word in self._stop_words:
+        if len(word) > _MAX_WORD_LENGTH:
             return NO_TERM
-        if not any(map(str.isalpha, word)):
+        if self._keeps_numbers and word[:1].isdecimal():
+            number = _THOUSANDS.sub("", word).replace(",", ".")
+            return self._numbered(number, _number_prior(number))
+        if (len(word) < 2 and word < "\u0e00") or not any(map(str.isalpha, word)):
             return NO_TERM
         reduced = self._reduce(word)
+        frequency = self._frequencies.get(reduced, 0)
+        if word in self._stop_words and not 0 < frequency < _STOP_WORD_FREQUENCY:
+            return NO_TERM
+        return self._numbered(reduced, -math.expm1(-_TYPICAL_ARTICLE_WORDS * frequency))
+
+    def _numbered(self, reduced: str, prior: float) -> int:
         key = xxh32_intdigest(reduced.encode()) or 1
         number = self._term_numbers.get(key)
         if number is None:
             number = self._term_numbers[key] = len(self._term_numbers) + 1
             self.names[key] = reduced
             self.terms = with_room(self.terms, number + 1)
-            self.terms[number] = key, -math.expm1(-_TYPICAL_ARTICLE_WORDS * self._frequencies.get(reduced, 0))
+            self.terms[number] = key, prior
         return number
+
+
+def _shape(word: str) -> int:
+    first = word[0]
+    if first.isalpha():
+        return CAPITALISED if first.isupper() else LOWER_CASE
+    return DIGITS if first.isdecimal() else _MARKS.get(first, MARK)
+
+
+def _number_prior(number: str) -> float:
+    """Each significant digit makes a number ten times rarer."""
+    if _YEAR.fullmatch(number):
+        return 0.1
+    return 2 * 0.1 ** max(1, len("".join(filter(str.isdecimal, number)).strip("0")))
 
 
 def _stemmer(language: str) -> Callable[[str], str]:
