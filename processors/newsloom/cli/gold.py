@@ -132,6 +132,8 @@ def _export(arguments: argparse.Namespace, settings: "Settings") -> None:
         sum(bool(annotation.label(level, a)) for a in articles) for level in ("events", "topics")
     )
     labelled.warn(f"of {len(articles):,} articles, {events:,} have an event and {topics:,} a topic")
+    if unreviewed := len(articles) - annotation.reviewed_count("events"):
+        labelled.warn(f"articles that have not been reviewed: {unreviewed:,}")
     if absent := annotation.absent():
         labelled.warn(f"labelled articles that are not in {annotation.corpus.name}: {absent:,}")
 

@@ -125,21 +125,26 @@ def read(paths: Sequence[str], labelling: "Labelling", settings: "Settings") -> 
 def read_labelled(
     paths: Sequence[str], arguments: argparse.Namespace, settings: "Settings", level: "Level | None"
 ) -> "Corpus":
-    """A corpus that has labels at this level, or at either one."""
+    """A corpus that has labels at this level; or at either one, and in each field that the user named."""
     from newsloom.evaluation.corpus import Labelling
 
     labelling = Labelling(arguments.event_field, arguments.topic_field, arguments.unlabelled == "alone")
     corpus = read(paths, labelling, settings)
-    if not corpus.levels() or level not in (None, *corpus.levels()):
-        name, field = (
-            ("topic", labelling.topic_field) if level == "topics" else ("event", labelling.event_field)
-        )
-        raise NewsloomError(
-            f'no article of {corpus.name} has a label in "{field}"; name the field with --{name}-field'
-        )
-    for each in [level] if level else corpus.levels():
-        if count := corpus.labels[each].count(None):
-            warn(f"{corpus.name}: articles left out of the figures for {each}, having no label: {count:,}")
+    for each in [level] if level else corpus.labels:
+        noun = each.removesuffix("s")
+        field, unlabelled = getattr(arguments, f"{noun}_field"), corpus.labels[each].count(None)
+        if unlabelled == len(corpus.articles):
+            problem = (
+                f'no article of {corpus.name} has a label in "{field}"; name the field with --{noun}-field'
+            )
+            if level or field != noun or not corpus.levels():
+                raise NewsloomError(problem)
+            if each == "events":
+                warn(problem)
+        elif unlabelled:
+            warn(
+                f"{corpus.name}: articles left out of the figures for {each}, having no label: {unlabelled:,}"
+            )
     return corpus
 
 

@@ -58,7 +58,7 @@ def draw_precision_recall(panels: Mapping[str, "Curves"], path: Path) -> None:
                 )
             panel.set(title=title, xlabel="Pairwise recall", xlim=(0, 1.01), ylim=(0, 1.02))
         axes[0, 0].set_ylabel("Pairwise precision")
-        axes[0, 0].legend(loc="lower left")
+        axes[0, -1].legend(loc="lower left")
 
 
 def draw_sizes(sizes: Sequence["Size"], noun: str, path: Path) -> None:

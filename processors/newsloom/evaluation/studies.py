@@ -9,7 +9,7 @@ from newsloom.evaluation.scores import Scores
 from newsloom.evaluation.sweeps import Approach, changed, values_of
 from newsloom.settings import Settings, load_settings
 
-BETAS = (0.25, 0.33, 0.40, 0.50)
+BETAS = (0.25, 0.33, 0.40, 0.50, 0.60)
 TERM_WEIGHTS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 FOREVER = 36500
 WINDOWS = (0, 1, 2, 3, 5, 8, 12, 20, FOREVER)

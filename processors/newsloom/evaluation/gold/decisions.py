@@ -52,7 +52,7 @@ class Decisions:
         self._undone: list[Decision] = []
         if not create and not path.is_file():
             raise NewsloomError(f"there are no decisions at {path}; name their file with --decisions")
-        with self._explaining("read"):
+        with self._explaining("open"):
             self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
             self._check_format(create)
             for (entry,) in self._database.execute("SELECT entry FROM log ORDER BY position"):

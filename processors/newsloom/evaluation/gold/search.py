@@ -7,10 +7,7 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from newsloom.compiled import Array
-from newsloom.errors import NewsloomError
 from newsloom.evaluation.vectors import Words, words_of
-
-MAX_QUERY_CHARACTERS = 200
 
 _PHRASES = re.compile(r'["“”„]([^"“”„]*)["“”„]?|([^\s"“”„]+)')
 # Accents, and the letters with a stroke, which Unicode does not take apart.
@@ -30,8 +27,6 @@ class Search:
 
     def matches(self, query: str) -> Array:
         """Whether each article has every word and phrase of the query."""
-        if len(query) > MAX_QUERY_CHARACTERS:
-            raise NewsloomError(f"a search can have at most {MAX_QUERY_CHARACTERS} characters")
         found = np.ones(len(self._bounds) - 1, bool)
         for quoted, bare in _PHRASES.findall(query):
             phrase = words_of([quoted or bare])

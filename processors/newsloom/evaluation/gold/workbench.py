@@ -33,7 +33,7 @@ class Place(Struct, kw_only=True, forbid_unknown_fields=True):
     article: Position
     level: Level = "events"
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0
-    query: str = ""
+    query: Annotated[str, Meta(max_length=200)] = ""
     members_only: bool = False
     limit: Annotated[int, Meta(ge=1)] = 40
 
