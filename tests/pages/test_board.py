@@ -92,6 +92,17 @@ def test_the_longest_quiet_events_are_dropped_first():
     assert set(board.view.events) == {"old but active", "new"}
 
 
+def test_closing_neither_keeps_an_old_event_nor_brings_one_back():
+    story, board = Story(), Board(max_articles=2)
+    for name in ("dropped", "old", "recent"):
+        story.add(name, article(name))
+    story.close("dropped")
+    story.close("old")
+    story.add("new", article("new"))
+    board.apply(story.messages)
+    assert set(board.view.events) == {"recent", "new"}
+
+
 def test_memory_stays_flat_on_an_endless_feed(monkeypatch):
     monkeypatch.setattr(board_module, "_REMEMBERED_REMOVALS", 50)
     board = Board(max_articles=50)

@@ -1,6 +1,8 @@
 """The report and the live page, in a real browser."""
 
+import json
 import re
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
@@ -43,6 +45,7 @@ def test_from_a_topic_to_why_an_article_is_there(page, report):
     page.goto(url := report(harbour_story()))
     expect(page.locator("#totals")).to_contain_text("7 articles · 4 events · 1 topic")
     expect_rows(page, CRANE, MUSEUM, SOIL)
+    expect(page.locator(".row").first).to_contain_text(re.compile("2 events.*5 articles.*5 sources"))
     # The topic still lists e3, which e2 has since absorbed.
     expect(page.locator(".strand h4")).to_have_text([CRANE, INQUIRY])
     dots = [dot.bounding_box()["x"] for dot in page.locator(".strand .dot").all()]
@@ -65,6 +68,18 @@ def test_from_a_topic_to_why_an_article_is_there(page, report):
     page.get_by_label("Stream").select_option("es")
     expect_rows(page, MUSEUM)
     assert [request for request in requests if not request.startswith("data:")] == [url]
+
+
+def test_the_bundled_example_s_page_agrees_with_its_assignments(page, tmp_path):
+    messages, assignments, output = (str(tmp_path / name) for name in ("m.jsonl", "a.jsonl", "report.html"))
+    assert main(["run", "--example", "--messages", messages, "--assignments", assignments]) == 0
+    assert main(["report", messages, "--output", output]) == 0
+    with open(assignments, encoding="utf-8") as lines:
+        sizes = Counter(json.loads(line)["event_id"] for line in lines)
+    [(largest, size)] = sizes.most_common(1)
+    page.goto(f"file://{output}#event={largest}")
+    expect(page.locator("#totals")).to_contain_text(f"{sizes.total()} articles · {len(sizes)} events")
+    expect(page.locator(".article .why a")).to_have_count(size)
 
 
 def test_search(page, report):

@@ -110,29 +110,27 @@ def test_the_bundled_articles_are_valid():
         validator("article").validate(json.loads(line))
 
 
-def test_the_engine_s_messages_of_every_type_are_valid():
-    chance, clusterer, by_type = (
-        random.Random(1),
-        Clusterer(load_settings({"profile": "paper"})),
-        defaultdict(list),
-    )
+def churning_records(count):
+    """Overlapping texts that keep being revised and retracted, so that clusters merge and split."""
+    chance = random.Random(1)
     words = [f"{a}o{b}ak" for a in "bdfgklmnprtvz" for b in "bdgkmptz"]
-    for _ in range(3000):
-        if len(by_type) == len(get_args(Message)):
-            break
-        id, start = f"a{chance.randrange(300)}", chance.randrange(len(words))
+    fields = {"language": "en", "published_at": "2024-03-04", "metadata": {"desk": 1}}
+    yield {"id": "alone", "text": "Ferry resumes"} | fields
+    yield {"id": "alone", "status": "retracted"}
+    for _ in range(count):
+        id, start = f"a{chance.randrange(150)}", chance.randrange(len(words))
         text = " ".join(chance.choices((words * 2)[start : start + 12], k=6))
-        record = {
-            "id": id,
-            "text": text,
-            "language": "en",
-            "published_at": "2024-03-04",
-            "metadata": {"n": 1},
-        }
-        record = {"id": id, "status": "retracted"} if chance.random() < 0.1 else record
+        yield (
+            {"id": id, "status": "retracted"} if chance.random() < 0.1 else {"id": id, "text": text} | fields
+        )
+
+
+def test_the_engine_s_messages_of_every_type_are_valid():
+    clusterer, by_type = Clusterer(load_settings({"profile": "paper"})), defaultdict(list)
+    for record in churning_records(200):
         for message in clusterer.feed(record) + clusterer.rebuild_topics():
             by_type[message_type(message)].append(json.loads(encode_message(message)))
-    assert len(by_type) == len(get_args(Message))
+    assert set(by_type) == {kind.__struct_config__.tag for kind in get_args(Message)}
     for name, messages in by_type.items():
         for message in messages[-5:]:
             validator(name).validate(message)

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from newsloom.messages import ArticleRetracted, Message, TopicMessage, subject
+from newsloom.messages import ArticleRetracted, EventClosed, Message, TopicClosed, TopicMessage, subject
 from newsloom.pages.cards import EventCard, TopicCard, event_card, topic_card
 from newsloom.view import Cluster, View
 
@@ -38,10 +38,11 @@ class _Entry:
 
 @dataclass(slots=True)
 class _Shelf:
-    """The events or the topics, the least recently changed first."""
+    """The events or the topics. `entries` is in order of their last change, `active` of their last news."""
 
     clusters: Mapping[str, Cluster[Any, Any]]
     entries: OrderedDict[str, _Entry] = field(default_factory=OrderedDict)
+    active: OrderedDict[str, None] = field(default_factory=OrderedDict)
     size: int = 0
 
     def changed_after(self, version: int) -> Iterable[tuple[str, _Entry]]:
@@ -51,8 +52,8 @@ class _Shelf:
 class Board:
     """Safe to share between threads.
 
-    Past `max_articles` it forgets the events that have gone longest without a message, and topics
-    likewise, counting their events.
+    Past `max_articles` it forgets the events that have gone longest without news, and topics likewise,
+    counting their events. Closing is no news: it comes long after the last article.
     """
 
     def __init__(self, max_articles: int | None = None) -> None:
@@ -100,6 +101,9 @@ class Board:
         cluster_id = subject(message)
         if isinstance(message, ArticleRetracted):
             self._note_retraction(message)
+        is_news = not isinstance(message, EventClosed | TopicClosed | ArticleRetracted)
+        if self._max_articles and not is_news and cluster_id not in shelf.entries:
+            return
         self.view.apply(message)
         cluster = shelf.clusters.get(cluster_id)
         if cluster is None:
@@ -113,8 +117,11 @@ class Board:
         if (parent_id := getattr(message, "split_from", "")) in shelf.entries:
             self._touch(shelf, parent_id)
         self._touch(shelf, cluster_id)
+        shelf.active[cluster_id] = None
+        if is_news:
+            shelf.active.move_to_end(cluster_id)
         while self._max_articles and shelf.size > self._max_articles and len(shelf.entries) > 1:
-            self._forget(shelf, next(iter(shelf.entries)))
+            self._forget(shelf, next(iter(shelf.active)))
 
     def _note_retraction(self, message: ArticleRetracted) -> None:
         """An open event gets a new summary without the article; a closed one's has to be corrected."""
@@ -138,6 +145,7 @@ class Board:
         if entry is None:
             return _Entry()
         shelf.size -= entry.size
+        del shelf.active[cluster_id]
         self._removals.append((self._version, cluster_id))
         return entry
 

@@ -33,6 +33,8 @@ function arranged(cluster, query, matches) {
 
 function heading(cluster, query, ...extraFacts) {
   const { kind, topic, keywords } = cluster;
+  const topicName =
+    topic?.title === cluster.title ? topic.keywords.slice(0, 4).join(" · ") || topic.title : topic?.title;
   const keywordLink = (word) =>
     el(
       "a.chip",
@@ -48,7 +50,7 @@ function heading(cluster, query, ...extraFacts) {
       null,
       el("b", null, kind),
       cluster.closed ? null : el("span.open", { title: "It can still change" }, "developing"),
-      topic && inwardLink("a", topic, "topic", "in the topic ", quoted("cite", topic, topic.title)),
+      topic && inwardLink("a", topic, "topic", "in the topic ", quoted("cite", topic, topicName)),
     ),
     quoted("h2", cluster, outwardLink(cluster.url, "lead", marked(cluster.title, query))),
     facts(sizeFacts(cluster), extraFacts),

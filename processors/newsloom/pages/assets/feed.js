@@ -36,11 +36,11 @@ async function followServer() {
         const start = performance.now();
         cursor = changes.cursor;
         if (applyChanges(changes)) render();
-        busy = performance.now() - start;
+        if (!changes.complete) busy = performance.now() - start;
       }
     }
-    // On a slow machine, updates take at most a tenth of the page's time.
-    await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MILLISECONDS, 10 * busy)));
+    // On a slow machine, updates take at most a sixth of the page's time.
+    await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MILLISECONDS, 5 * busy)));
   }
 }
 

@@ -4,7 +4,7 @@ const TABS = { topics: "Topics", events: "Events", alone: "Without a topic" };
 const ORDERS = {
   growing: ["Growing fastest", (a, b) => b.gained - a.gained || b.last - a.last],
   largest: ["Most articles", (a, b) => b.articleCount - a.articleCount || b.last - a.last],
-  sources: ["Most sources", (a, b) => b.sourceCount - a.sourceCount || b.articleCount - a.articleCount],
+  sources: ["Most sources", (a, b) => sourceCount(b) - sourceCount(a) || b.articleCount - a.articleCount],
   latest: ["Latest", (a, b) => b.last - a.last],
 };
 
@@ -60,7 +60,7 @@ const quoted = (name, cluster, ...content) => el(name, { lang: cluster.language,
 const sizeFacts = (cluster) => [
   cluster.events && counted(cluster.events.length, "event"),
   counted(cluster.articleCount, "article"),
-  cluster.sourceCount > 0 && counted(cluster.sourceCount, "source"),
+  sourceCount(cluster) > 0 && counted(sourceCount(cluster), "source"),
 ];
 
 /** If the search found the cluster by something other than its title, the headline that it found. */

@@ -111,9 +111,17 @@ function summariseTopic(topic) {
   topic.articleCount = total(events, (event) => event.articleCount);
   topic.first = events[0].first;
   topic.last = greatest(events, (event) => event.last).last;
-  const sources = new Set();
-  for (const event of events) for (const { source } of event.articles) if (source) sources.add(source);
-  topic.sourceCount = Math.max(sources.size, greatest(events, (event) => event.sourceCount).sourceCount);
+  topic.sourceCount = null;
+}
+
+/** A topic's is counted only when asked for, as it takes a walk over all its articles. */
+function sourceCount(cluster) {
+  if (cluster.sourceCount === null) {
+    const sources = new Set(cluster.events.flatMap(({ articles }) => articles.map(({ source }) => source)));
+    sources.delete(null);
+    cluster.sourceCount = Math.max(sources.size, greatest(cluster.events, sourceCount).sourceCount);
+  }
+  return cluster.sourceCount;
 }
 
 const eventsOf = (cluster) => cluster.events ?? [cluster];
