@@ -27,7 +27,7 @@ def ordinal(day):
 
 
 def read(documents):
-    """The tokens, the mentions and the CPU seconds taken, with no word known beforehand."""
+    """The mentions, and the CPU seconds of two passes: with every word new, then with every word known."""
     texts = [document["text"] for document in documents]
     published = np.array([ordinal(document["published_at"]) for document in documents])
     tokeniser = Tokeniser()

@@ -59,6 +59,7 @@ EXPRESSIONS = """
     the vote came on [monday=05-13], not [may 5=05-05] or on [6 may=05-06]
     Fed Will Decide [Tomorrow=05-16] After [May 3=05-03] Report
     LONDON, [May 14=05-14] (Reuters) - Shares fell [today=05-14] after rising [yesterday=05-13].
+    They voted on [Monday, May 13=05-13] (local time) and counted [today=05-15].
     TOKYO (Kyodo) - Shares fell on [Thursday=05-16] after rising [yesterday=05-15].
 """
 
@@ -106,7 +107,7 @@ def test_edges_of_weeks_months_and_years(published, marked):
 
 
 def test_a_wrapped_line_does_not_cut_an_expression():
-    check("en", "It was signed on [May\n5=05-05] and [last\nFriday=05-10]\nbefore noon.")
+    check("en", "It was signed on [May\n5=05-05] and [last\nFriday=05-10]\nat home.")
 
 
 def test_tense_stops_at_the_end_of_a_sentence_but_not_at_an_abbreviation():

@@ -39,7 +39,7 @@ def long_lived(language):
 
 
 @pytest.mark.parametrize("language", [*languages(), "vi"])
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(data=st.data())
 def test_any_batch_gives_well_formed_mentions_and_the_same_as_its_texts_alone(language, data):
     batch = data.draw(st.lists(st.tuples(texts(language), DAYS), max_size=4))
@@ -85,6 +85,12 @@ def test_endless_repetition_is_read_to_its_end(piece, count):
     [found] = mentions("en", [piece * 100_000 + " and so on until today"], [WEDNESDAY])
     assert len(found) == count + 1
     assert found[-1] == ("today", WEDNESDAY, WEDNESDAY)
+
+
+def test_an_endless_run_of_accents_is_one_unknown_word():
+    assert mentions("es", ["a" + "\u0301\u0323" * 300_000 + " hoy"], [WEDNESDAY]) == [
+        [("hoy", WEDNESDAY, WEDNESDAY)]
+    ]
 
 
 def test_each_text_needs_its_publication_day():

@@ -53,6 +53,9 @@ def is_dateline(symbols: Array, readings: Array, edge: int, start: int, end: int
     """Whether the date from `start` to `end` stands as in "LONDON, May 5 (Reuters) -"."""
     if start - edge > _DATELINE_SYMBOLS or readings[symbols[start - 1], Role.COMMA] == ABSENT:
         return False
+    for at in range(edge + 1, start):
+        if readings[symbols[at], Role.PROSE] != ABSENT or readings[symbols[at], Role.RELATIVE] != ABSENT:
+            return False
     after = symbols[end + 1 if readings[symbols[end], Role.DOT] != ABSENT else end]
     return bool(readings[after, Role.BRACKET] != ABSENT or readings[after, Role.DASH] != ABSENT)
 

@@ -3,9 +3,9 @@
 Months are counted in one run, `12 * year + month - 1`, so that stepping over New Year needs no care.
 """
 
-from newsloom.compiled import kernel
+from newsloom.compiled import kernel, wide
 
-NO_DAY = -(1 << 40)
+NO_DAY = wide(-(1 << 40))
 LAST_DAY = 3_652_059  # 31 December 9999
 
 

@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from itertools import compress
 
 import numpy as np
 
-from newsloom.compiled import with_room
+from newsloom.compiled import Array, with_room
 from newsloom.dates.digits import read_digits
 from newsloom.dates.patterns import NONE, Patterns
 from newsloom.dates.roles import ABSENT, Reading, Role
+from newsloom.dates.spelling import SEPARATOR, SHAPE_ROLES, Shape, ending_table, spellings
 from newsloom.dates.vocabulary import Vocabulary
 
-_LONGEST_WORD = 40
-_SHORTEST_STEM = 2
-_INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060]")
-_SAME_MARK = {"’": "'", "ʼ": "'", "´": "'", "‐": "-", "‑": "-"}
+_ROLES = len(Role)
+_USUAL_ROWS = 1024
+_LONGEST_WORD = 40  # normalising an endless run of accents would take quadratic time
+_PLAIN = dict.fromkeys("’ʼ´", "'") | dict.fromkeys("‐‑", "-") | dict.fromkeys("\u00ad\u200c\u200d\u2060", "")
+_VARIANT = re.compile(f"[{''.join(_PLAIN)}]")
 _PUNCTUATION = {
     Role.NEWLINE: "\n",
     Role.STOP: "\n.!?;",
@@ -32,35 +34,24 @@ _PUNCTUATION = {
 _CASE_ROLES = (Role.LOWER, Role.PROSE, Role.CAPITAL)
 
 
-class _Look(NamedTuple):
-    """All that matters of a word that the vocabulary does not list."""
-
-    is_capital: bool
-    is_lower: bool
-    is_word: bool
-    length: int  # up to 5; initials count as 1
-    reversed_ending: str | None
-
-
 class Lexicon:
     """The readings of a tokeniser's words, and of the vocabulary's phrases, as arrays for kernels."""
 
     def __init__(self, vocabulary: Vocabulary, patterns: Patterns) -> None:
-        self.readings = np.zeros((0, len(Role)), np.int32)
+        self.readings = np.zeros((_USUAL_ROWS, _ROLES), np.int32)
         # For each reading, the roots of the grammar's trie that it passes, and then NONE.
-        self.roots = np.zeros((0, len(patterns.roots) + 1), np.int32)
+        self.roots = np.zeros((_USUAL_ROWS, sum(map(len, patterns.roots.values())) + 1), np.int32)
         self.word_reading = np.zeros(0, np.int32)
         self.word_size = np.zeros(0, np.int32)  # in bytes
         self._vocabulary = vocabulary
         self._patterns = patterns
         self._known = 0
         self._rows: dict[frozenset[tuple[Role, int]], int] = {}
-        self._plain_rows: dict[tuple[object, ...], int] = {}
         self._row({Role.STOP: 0})  # becomes EDGE
-        self._number_row = self._row({Role.NUMBER: 0})
-
-        endings = "|".join(re.escape(end[::-1]) for end in sorted(vocabulary.endings, key=len, reverse=True))
-        self._reversed_ending = re.compile(f"(?:{endings or '(?!)'})(?=.{{{_SHORTEST_STEM}}})").match
+        self._plain_rows = np.array(
+            [[self._word_row(shape, tense, {}) for tense in (-1, 0, 1)] for shape in Shape]
+        )
+        self._endings = ending_table(vocabulary.endings)
         self._entries = {
             pieces[0]: dict(roles) for pieces, roles in vocabulary.entries.items() if len(pieces) == 1
         }
@@ -77,8 +68,8 @@ class Lexicon:
         if new:
             self.word_reading = with_room(self.word_reading, len(words))
             self.word_size = with_room(self.word_size, len(words))
-            self.word_reading[self._known : len(words)] = [self._read(word) for word in new]
-            self.word_size[self._known : len(words)] = [len(word.encode()) for word in new]
+            self.word_reading[self._known : len(words)] = self._read_all(new)
+            self.word_size[self._known : len(words)] = list(map(len, map(str.encode, new)))
             self._known = len(words)
 
     def _build_phrases(self) -> None:
@@ -100,45 +91,26 @@ class Lexicon:
         for piece, number in piece_numbers.items():
             self._entries.setdefault(piece, {})[Role.PIECE] = number
 
-    def _read(self, word: str) -> int:
-        word = word[:_LONGEST_WORD]
-        if not word.isascii():
-            word = _SAME_MARK.get(word) or _INVISIBLE.sub("", unicodedata.normalize("NFKC", word)) or word
-        lower = word.lower()
-        listed = self._entries.get(lower)
-        if word[0].isdigit():
-            roles = read_digits(lower, self._vocabulary)
-            return (
-                self._row({Role.NUMBER: 0, **roles, **(listed or {})})
-                if roles or listed
-                else self._number_row
-            )
-        is_capital = word[0].isupper() and not word.isupper()
-        ending = self._reversed_ending(lower[::-1])
-        look = (
-            is_capital,
-            word.islower(),
-            word[0].isalpha(),
-            1 if "." in word else min(len(word), 5),
-            ending[0] if ending else None,
-        )
-        if listed is not None:
-            return self._word_row(_Look(*look), listed)
-        row = self._plain_rows.get(look)
-        if row is None:
-            row = self._plain_rows[look] = self._word_row(_Look(*look), {})
-        return row
+    def _read_all(self, words: list[str]) -> Array:
+        """Most words are not in the vocabulary, and take their reading from their spelling alone."""
+        joined = SEPARATOR.join([word[:_LONGEST_WORD] for word in words]) + SEPARATOR
+        if not joined.isascii():
+            joined = unicodedata.normalize("NFKC", _VARIANT.sub(lambda found: _PLAIN[found[0]], joined))
+        shapes, tenses = spellings(joined, len(words), self._endings)
+        rows: Array = self._plain_rows[shapes, tenses + 1]
+        lowers = joined.lower().split(SEPARATOR)
+        for index in np.flatnonzero(shapes == Shape.NUMBER.value).tolist():
+            if roles := read_digits(lowers[index], self._vocabulary):
+                rows[index] = self._row({Role.NUMBER: 0} | roles)
+        for index in compress(range(len(words)), map(self._entries.__contains__, lowers)):
+            roles = self._entries[lowers[index]]
+            if shapes[index] == Shape.NUMBER.value:
+                roles = read_digits(lowers[index], self._vocabulary) | roles
+            rows[index] = self._word_row(Shape(shapes[index]), int(tenses[index]), roles)
+        return rows
 
-    def _word_row(self, look: _Look, listed: Reading) -> int:
-        holds = {
-            Role.WORD: look.is_word,
-            Role.CAPITAL: look.is_capital,
-            Role.LOWER: look.is_lower,
-            Role.PROSE: look.is_lower and look.length >= 4,
-            Role.CLIPPED: look.is_word and look.length <= (4 if look.is_capital else 1),
-        }
-        roles = {role: 0 for role, is_held in holds.items() if is_held} | listed
-        tense = self._vocabulary.endings[look.reversed_ending[::-1]] if look.reversed_ending else 0
+    def _word_row(self, shape: Shape, tense: int, listed: Reading) -> int:
+        roles = dict.fromkeys(SHAPE_ROLES[shape], 0) | listed
         if tense and listed.keys() <= {Role.PIECE, Role.MOVED}:
             roles[Role.TENSE_ENDING] = tense
         caseless = {role: value for role, value in roles.items() if role not in _CASE_ROLES}
@@ -148,14 +120,13 @@ class Lexicon:
         key = frozenset(roles.items())
         if key not in self._rows:
             row = self._rows[key] = len(self._rows)
-            self.readings = with_room(self.readings, row + 1)
-            cells = [ABSENT] * len(Role)
-            for role, value in {Role.CASELESS_READING: row, **self._settled(roles)}.items():
+            cells = [ABSENT] * _ROLES
+            roots: list[int] = []
+            for role, value in ({Role.CASELESS_READING: row} | self._settled(roles)).items():
                 cells[role] = value
-            self.readings[row] = cells
-            roots = [root for root, role in self._patterns.roots.items() if cells[role] != ABSENT]
-            self.roots = with_room(self.roots, row + 1)
-            self.roots[row, : len(roots) + 1] = [*roots, NONE]
+                roots += self._patterns.roots.get(role, ())
+            self.readings, self.roots = with_room(self.readings, row + 1), with_room(self.roots, row + 1)
+            self.readings[row], self.roots[row, : len(roots) + 1] = cells, [*roots, NONE]
         return self._rows[key]
 
     def _settled(self, given: Reading) -> Reading:

@@ -7,15 +7,15 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from newsloom.compiled import Array, kernel
+from newsloom.compiled import Array, kernel, wide
 from newsloom.dates.context import Link, is_dateline, is_wire_copy, link_between
 from newsloom.dates.grammar import Kind, Slot
-from newsloom.dates.gregorian import LAST_DAY, NO_DAY, month_of, nearest_day
+from newsloom.dates.gregorian import LAST_DAY, NO_DAY
+from newsloom.dates.joining import joined_days, numbered_day
 from newsloom.dates.meaning import days_of
 from newsloom.dates.roles import ABSENT, Role
 from newsloom.dates.tense import tense_around
 
-_LONGEST_RANGE = 366
 _DATELINE_DAYS = 3
 _NEWS_DAYS = 10
 _LEAD_SYMBOLS = 80
@@ -45,7 +45,7 @@ def link_matches(
 ) -> Array:
     """A column of `Row`s for each mention; its span counts symbols."""
     mentions = np.empty((_ROWS, len(matches)), np.int64)
-    count = row = 0
+    count = row = wide(0)
     while row < len(matches):
         text = matches[row, Slot.TEXT]
         today, edge, opening = published[text], edges[text], count
@@ -59,42 +59,32 @@ def link_matches(
             kind, begins, ends = match[Slot.KIND], match[Slot.START], match[Slot.END]
             row += 1
             link = link_between(symbols, readings, start, end, begins)
-            if link == Link.APART and kind >= Kind.NUMBER:
+            needs_neighbour = kind == Kind.NUMBER or kind == Kind.FIELDS
+            if link == Link.APART and needs_neighbour:
                 continue
             tense = tense_around(symbols, readings, begins, ends) if Kind.WEEKDAY <= kind < Kind.CLOCK else 0
             day, until = days_of(match, today, focus, tense, unmarked, month_first)
 
             if kind == Kind.NUMBER:
                 is_ordinal = readings[symbols[begins], Role.ORDINAL] != ABSENT
-                day = until = _numbered_day(match, matches[head], link, first, today, is_ordinal, month_first)
-            elif kind == Kind.WEEKDAY and day == today - 6 and match[Slot.SHIFT] == ABSENT:
-                # Six days ago is no news: the lead was filed where it is already tomorrow.
-                if (
-                    focus == NO_DAY
-                    and begins - edge <= _LEAD_SYMBOLS
-                    and is_wire_copy(symbols, readings, edge)
-                ):
-                    day = until = today = today + 1
-            elif kind == Kind.DATE and day == until and abs(day - today) <= _DATELINE_DAYS:
-                today = day if is_dateline(symbols, readings, edge, begins, ends) else today
+                day = until = numbered_day(match, matches[head], link, first, today, is_ordinal, month_first)
+            writers_day = _writers_day(match, day, today, focus == NO_DAY, symbols, readings, edge)
+            if writers_day != today:
+                day = until = today = writers_day
             if link == Link.RANGE and readings[symbols[ends], Role.APOSTROPHE] != ABSENT:
                 link = Link.APART
 
-            joint_first, joint_last = _joined(
-                matches[head], first, last, link, match, day, until, month_first
-            )
-            if joint_first != NO_DAY:
+            joint = joined_days(matches[head], first, last, link, match, day, until, month_first)
+            if joint[0] != NO_DAY:
                 count -= _is_valid(first, last)
-                head = row - 1 if day == joint_first and kind < Kind.CLOCK else head
-                first, last = joint_first, joint_last
-                is_bare = (
-                    kind == matches[head, Slot.KIND] == Kind.WEEKDAY and matches[head, Slot.SHIFT] == ABSENT
-                )
-                if is_bare and tense < 0 and first <= today < last:  # "it rained from Monday to Friday"
-                    first, last = first - 7, last - 7
+                head = row - 1 if day == joint[0] and kind < Kind.CLOCK else head
+                first, last = joint
+                is_bare = matches[head, Slot.KIND] == Kind.WEEKDAY and matches[head, Slot.SHIFT] == ABSENT
+                if is_bare and kind == Kind.WEEKDAY and tense < 0 and first <= today < last:
+                    first, last = first - 7, last - 7  # "it rained from Monday to Friday"
                 if readings[symbols[begins - 1], Role.BRACKET] != ABSENT:
                     ends += readings[symbols[ends], Role.CLOSING_BRACKET] != ABSENT
-            elif kind >= Kind.NUMBER and (link != Link.LIST or kind == Kind.FIELDS or day == NO_DAY):
+            elif needs_neighbour and (link != Link.LIST or kind == Kind.FIELDS or day == NO_DAY):
                 continue
             else:
                 if kind == Kind.CLOCK:
@@ -105,11 +95,8 @@ def link_matches(
             if not _is_valid(first, last):
                 continue
 
-            mentions[Row.TEXT, count], mentions[Row.FIRST, count], mentions[Row.LAST, count] = (
-                text,
-                first,
-                last,
-            )
+            mentions[Row.TEXT, count] = text
+            mentions[Row.FIRST, count], mentions[Row.LAST, count] = first, last
             mentions[Row.START, count], mentions[Row.END, count] = start, end
             count += 1
             is_loose = end - start == 1 and readings[symbols[start], Role.NOWADAYS] != ABSENT
@@ -131,55 +118,18 @@ def _is_valid(first: int, last: int) -> bool:
 
 
 @kernel
-def _numbered_day(
-    match: Array, head: Array, link: Link, first: int, today: int, is_ordinal: bool, month_first: bool
+def _writers_day(
+    match: Array, day: int, today: int, is_first: bool, symbols: Array, readings: Array, edge: int
 ) -> int:
-    """The day that a bare number names after another: "lunes 5", "Monday the 5th", "May 5 and 6"."""
-    if link == Link.BESIDE and head[Slot.KIND] in (Kind.RELATIVE, Kind.WEEKDAY):
-        # Where the month would come first, a plain number counts things: "on Monday, 12 people".
-        if is_ordinal or not month_first:
-            return nearest_day(month_of(today), 1, match[Slot.DAY], today, 0)
-    elif link != Link.BESIDE and head[Slot.KIND] == Kind.DATE and month_first and first != NO_DAY:
-        day = nearest_day(month_of(first), 1, match[Slot.DAY], first + 1, 1)
-        return day if day - first <= _NEWS_DAYS else NO_DAY
-    return NO_DAY
-
-
-@kernel
-def _joined(
-    head: Array, first: int, last: int, link: Link, match: Array, day: int, until: int, month_first: bool
-) -> tuple[int, int]:
-    """The days that a mention and the next match name together, or `NO_DAY` twice if they are two things."""
-    before, kind = head[Slot.KIND], match[Slot.KIND]
-    if kind == Kind.CLOCK or kind == Kind.PART:
-        # French "à" is both "to" and "at".
-        if link == Link.BESIDE or (link == Link.RANGE and before != Kind.CLOCK):
-            return first, last
-    elif day == NO_DAY:
-        pass
-    elif before == Kind.CLOCK or before == Kind.PART:
-        if link == Link.BESIDE and kind < Kind.NUMBER:
-            return day, until
-    elif first == NO_DAY or first != last:
-        if link == Link.BESIDE and kind == Kind.DATE and first != NO_DAY and day == until == last:
-            return first, last  # "from Monday to Friday, May 5"
-    elif link == Link.BESIDE and kind != before:
-        agrees = (day - first) % 7 == 0
-        if kind == Kind.WEEKDAY and agrees:
-            return first, last
-        if before == Kind.WEEKDAY and (agrees or (kind == Kind.DATE and not month_first)):
-            return day, until
-        if day == until == first:
-            return day, until
-    elif link == Link.RANGE and day == until:
-        if kind == Kind.WEEKDAY and match[Slot.SHIFT] == ABSENT:
-            day = first + (day - first - 1) % 7 + 1
-        elif kind == before == Kind.DATE and head[Slot.YEAR] == ABSENT:
-            month = month_of(day) // 12 * 12 + head[Slot.MONTH] - 1
-            first = nearest_day(month, 12, head[Slot.DAY], day, -1)
-        if 0 < day - first <= _LONGEST_RANGE:
-            return first, day
-    return NO_DAY, NO_DAY
+    """The writer's own today, which a dateline or a wire story's lead can show to differ from publication."""
+    kind, start = match[Slot.KIND], match[Slot.START]
+    if kind == Kind.DATE and match[Slot.UNTIL] == ABSENT and abs(day - today) <= _DATELINE_DAYS:
+        return day if is_dateline(symbols, readings, edge, start, match[Slot.END]) else today
+    is_lead = is_first and start - edge <= _LEAD_SYMBOLS
+    if kind == Kind.WEEKDAY and is_lead and day == today - 6 and match[Slot.SHIFT] == ABSENT:
+        # Six days ago is no news: the story was filed where it is already tomorrow.
+        return today + is_wire_copy(symbols, readings, edge)
+    return today
 
 
 @kernel

@@ -40,7 +40,7 @@ class _Branch:
 
 class Patterns(NamedTuple):
     trie: Array
-    roots: dict[int, Role]  # the rows at which a match can start, and the role that each tests
+    roots: dict[int, list[int]]  # for each role, the rows at which a match can start with it
 
 
 def compile_patterns(rules: Iterable[tuple[int, str]], slots: Mapping[str, int]) -> Patterns:
@@ -56,7 +56,10 @@ def compile_patterns(rules: Iterable[tuple[int, str]], slots: Mapping[str, int])
             branch.ending = max(branch.ending, (1000 * reach - order, kind, length))
     rows: list[list[int]] = []
     _flatten(root, NONE, rows)
-    roots = {number: Role(row[Node.ROLE]) for number, row in enumerate(rows) if row[Node.PARENT] == NONE}
+    roots: dict[int, list[int]] = {}
+    for number, row in enumerate(rows):
+        if row[Node.PARENT] == NONE:
+            roots.setdefault(row[Node.ROLE], []).append(number)
     return Patterns(np.array(rows, np.int32), roots)
 
 
