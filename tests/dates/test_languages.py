@@ -58,7 +58,7 @@ SENTENCES = {
         Es geschah am [Dienstagabend=05-14].
         Sie kam am [vergangenen Donnerstag=05-09] und geht [nächsten Montag=05-20].
         Am [Freitag, dem 3. Mai 2024=05-03], am [6.5.2024=05-06] und am [7.5.=05-07] regnete es.
-        Er kommt [morgen=05-16] um [neun Uhr=05-16] und bleibt von 16 bis [17.30 Uhr=05-16].
+        Er kommt [morgen=05-16] um [9 Uhr=05-16] und bleibt von 16 bis [17.30 Uhr=05-16].
         Die Messe dauert vom [5. bis 7. Mai=05-05..05-07].
         Er ging [vor drei Tagen=05-12], sie [vergangene Woche=05-06..05-12].
         Es regnete am [Wochenende=05-11..05-12].

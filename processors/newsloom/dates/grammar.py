@@ -136,7 +136,7 @@ RULES = (
     (Kind.YEAR, "(<in year / !measure+!oclock|year ordinal_dot? year_word+!unit|year ordinal_dot year_word)"),
     # "10 p.m. EST", "20.30 Uhr", "à 18 h 30", "a las seis de la tarde"
     (Kind.CLOCK, "(hour|time|maybe_time) oclock (dot? oclock)?"),
-    (Kind.CLOCK, "(sure_time oclock?|<at count+word oclock)"),
+    (Kind.CLOCK, "sure_time oclock?"),
     (Kind.CLOCK, "(hour hours minute|time hours)"),
     (Kind.CLOCK, "<at (time / !measure|(hour|maybe_time) hours)"),
     (Kind.CLOCK, "<at (hour|count+word) of? part"),
