@@ -1,7 +1,9 @@
 """How hot loops are compiled, and the array helpers that they share."""
 
+import inspect
 import zlib
 from collections.abc import Callable
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -35,6 +37,8 @@ def _imported_kernel_files(namespace: dict[str, Any]) -> frozenset[str]:
             home = value.py_func.__globals__
             if home is not namespace and home["__file__"] not in files:
                 files |= {home["__file__"], *_imported_kernel_files(home)}
+        elif isinstance(value, type) and issubclass(value, IntEnum) and value is not IntEnum:
+            files.add(inspect.getfile(value))
     return frozenset(files)
 
 
