@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 import msgspec
@@ -36,17 +36,20 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _CUT_SHORT = re.compile(r"\[\+?\d+ chars\]$")
 
 
-class Arrival(NamedTuple):
+class Arrival:
     """When a record came: the time that stands in for its date, and the latest date to believe."""
 
-    received: datetime
-    latest: datetime
+    __slots__ = ("_latest", "_safe_day", "received")
 
-    @classmethod
-    def at(cls, received: datetime, now: datetime | None = None) -> "Arrival":
-        if received.tzinfo is None:
-            received = received.replace(tzinfo=UTC)
-        return cls(received, (now or received) + _LEEWAY)
+    def __init__(self, received: datetime, now: datetime | None = None) -> None:
+        self.received = received if received.tzinfo else received.replace(tzinfo=UTC)
+        self._latest = now or self.received
+        self._safe_day = self._latest.toordinal()
+
+    def precedes(self, moment: datetime) -> bool:
+        """Whether `moment` is too far in the future to be true."""
+        # Comparing days is far cheaper than comparing across time zones.
+        return moment.toordinal() > self._safe_day and moment - self._latest > _LEEWAY
 
 
 class Builder:
@@ -68,7 +71,7 @@ class Builder:
         article_id = own_id or (url if url and urls.names_a_page(url) else None)
         stream = None if (value := get("stream")) is None else clean_stream(value)
         updated = None if (value := get("updated_at")) is None else self._read_time(value, "updated_at")
-        if updated_is_wrong := updated is not None and updated > arrival.latest:
+        if updated_is_wrong := updated is not None and arrival.precedes(updated):
             # Left as it is, it would outrank every later revision.
             updated = arrival.received
         retracted = "status" in values and is_retracted(values["status"])
@@ -89,7 +92,7 @@ class Builder:
             content = f"{title}\n{text}\n{source or ''}\n{published.timestamp() if published else ''}"
             article_id = xxhash.xxh3_128_hexdigest(content.encode())
         assumed = get("date_assumed") is True
-        if published is None or published > arrival.latest:
+        if published is None or arrival.precedes(published):
             published, assumed = arrival.received, True
         return Article(
             id=article_id,
@@ -174,15 +177,15 @@ def _prose(value: object, field: str, plain: bool) -> str:
     # Markup may make up most of a text that is within the limit, but no more than a record can hold.
     if len(value) > MAX_ARTICLE_CHARACTERS and (len(value) > MAX_RECORD_BYTES or "</" not in value):
         raise BadInput("size", f"{field} is over the limit of {MAX_ARTICLE_CHARACTERS:,} characters")
-    if not value.isascii():
-        value = _whole_characters(value)
     if not plain and may_have_markup(value):
-        value = to_text(value)
-    return value if value.isascii() else normalize("NFC", value)
+        value = to_text(_whole_characters(value))
+    return value if value.isascii() else normalize("NFC", _whole_characters(value))
 
 
 def _whole_characters(text: str) -> str:
     """Scrapers that cut text by UTF-16 units leave half an emoji, which no encoder takes."""
+    if text.isascii():
+        return text
     try:
         text.encode()
     except UnicodeEncodeError:

@@ -43,7 +43,8 @@ FIELD_PATHS = {
         version_created item_meta.version_created
     """,
     "language": """
-        language language.code language.name lang language_code in_language meta_lang dc:language content_meta.language.tag baselang
+        language language.code language.name lang language_code in_language meta_lang dc:language
+        content_meta.language.tag baselang
     """,
     "url": """
         url link[rel=alternate].href link[rel=].href link web_url article_url canonical_url canonical_link

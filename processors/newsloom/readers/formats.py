@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from newsloom.errors import BadInput
-from newsloom.readers.json_records import json_lines, json_values
+from newsloom.readers.json_records import json_lines, json_values, read_blank
 from newsloom.readers.limits import MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, too_large
 from newsloom.readers.opening import Source, prefixed
 from newsloom.readers.paths import Fields
 
-_JSON, _XML, _TABLE = (
-    ("json", "jsonl", "ndjson"),
-    ("xml", "rss", "atom", "rdf", "nitf"),
-    ("csv", "tsv", "tab"),
-)
+_JSON = ("json", "jsonl", "ndjson")
+_XML = ("xml", "rss", "atom", "rdf", "nitf")
+_TABLE = ("csv", "tsv", "tab")
 _LINES_TO_SEE = 20
 _OTHER_FORMATS = {
     rb"PK\x03\x04": "a ZIP archive or a workbook; unpack it, or save the sheet as CSV",
@@ -30,27 +28,19 @@ def file_records(
 ) -> Iterator[tuple[int, Any]]:
     """Each record with its line, or a `BadInput` in its place. Raises one where the rest cannot be read."""
     suffix = source.suffix
-    head = file.readline(MAX_RECORD_BYTES)
-    for _ in range(_LINES_TO_SEE):
-        if head.removeprefix(BOM_UTF8).strip():
-            break
-        head += file.readline(MAX_RECORD_BYTES)
+    head = _through_first_line(file)
     first = head.removeprefix(BOM_UTF8).strip()
     if source.in_folder and suffix not in _JSON + _XML + _TABLE and not first.startswith(b'{"'):
         raise NotArticles
+    if not first and len(head) < MAX_RECORD_BYTES:
+        return iter(())
     for signature, advice in _OTHER_FORMATS.items():
         if re.match(signature, head):
             raise BadInput("file", f"this is {advice}")
 
-    if (
-        first.startswith(b"{")
-        and first.endswith(b"}")
-        and b"\r" not in first
-        and len(head) < MAX_RECORD_BYTES
-    ):
-        return json_lines(prefixed(head, file))
-    if first.startswith((b"{", b"[")) and suffix not in _TABLE:
-        return json_values(prefixed(head, file))
+    if first.startswith(b'{"') or (first.startswith((b"{", b"[")) and suffix not in _TABLE):
+        by_line = _is_json_line(first) and len(head) < MAX_RECORD_BYTES
+        return (json_lines if by_line else json_values)(prefixed(head, file))
     if (first.startswith(b"<") and suffix not in _JSON + _TABLE) or suffix in _XML:
         from newsloom.readers.xml_records import xml_records
 
@@ -66,6 +56,22 @@ def file_records(
     from newsloom.readers.tables import table_rows
 
     return table_rows(prefixed(head, file), fields, csv_encoding)
+
+
+def _through_first_line(file: BinaryIO) -> bytes:
+    head = file.readline(MAX_RECORD_BYTES)
+    while len(head) < MAX_RECORD_BYTES and not head.removeprefix(BOM_UTF8).strip():
+        more = read_blank(file) + file.readline(MAX_RECORD_BYTES)
+        if not more:
+            break
+        head += more
+    return head
+
+
+def _is_json_line(line: bytes) -> bool:
+    """A whole object, or a stray list; not the start of an indented object or of an array of articles."""
+    is_whole = line.startswith(b"{") and line.endswith(b"}")
+    return (is_whole or re.match(rb"\[\s*[^\s{]", line) is not None) and b"\r" not in line
 
 
 class NotArticles(Exception):

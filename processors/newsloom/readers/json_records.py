@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
@@ -46,7 +46,7 @@ def json_lines(file: BinaryIO) -> Iterator[tuple[int, Any]]:
                 pass
         elif line.isspace():
             if number % 64 == 0:
-                number += _skip_blank_lines(file)
+                number += read_blank(file).count(b"\n")
         else:
             try:
                 record = decode_json(line)
@@ -60,10 +60,10 @@ def json_lines(file: BinaryIO) -> Iterator[tuple[int, Any]]:
             yield number, record
 
 
-def _skip_blank_lines(file: BinaryIO) -> int:
-    """Takes a long run of them at the speed of decompression, not a line at a time."""
+def read_blank(file: BinaryIO) -> bytes:
+    """The white space that comes next, as far as it is buffered: a long run of it goes in few calls."""
     ahead: bytes = file.peek()  # type: ignore[attr-defined]
-    return file.read(len(ahead) - len(ahead.lstrip())).count(b"\n")
+    return file.read(len(ahead) - len(ahead.lstrip()))
 
 
 def json_values(file: BinaryIO) -> Iterator[tuple[int, Any]]:
@@ -79,13 +79,13 @@ def json_values(file: BinaryIO) -> Iterator[tuple[int, Any]]:
         try:
             yield line, text.decode()
         except BadInput as error:
-            lost = text.skip_record()
-            if lost:
+            if lost := text.skip_record():
                 error = BadInput(error.cause, f"{error.message}; {lost}")
             yield line, error
-            if text.at_end():
-                return
-    if in_array:
+            in_array = in_array and not text.at_end()
+    if text.fault:
+        yield text.line, text.fault
+    elif in_array:
         yield text.line, BadInput("syntax", "the JSON array has no closing ]; is the file cut short?")
 
 
@@ -94,7 +94,9 @@ class _Window:
 
     def __init__(self, file: BinaryIO) -> None:
         # Bad bytes become surrogates, so that only the record that holds them is refused.
-        self._file = io.TextIOWrapper(file, "utf-8", errors="surrogateescape")
+        self._decoder = io.IncrementalNewlineDecoder(getincrementaldecoder("utf-8")("surrogateescape"), True)
+        self._file = file
+        self.fault: BadInput | None = None
         self._text = ""
         self._indent = ""
         self.at = 0
@@ -153,7 +155,14 @@ class _Window:
         return f"lines {first_line} to {self.line} were skipped" if self.line > first_line else ""
 
     def _extend(self, count: int) -> bool:
-        more = self._file.read(count)
+        parts: list[bytes] = []
+        try:
+            while count > 0 and not self.fault and (part := self._file.read1(_CHUNK)):  # type: ignore[attr-defined]
+                parts.append(part)
+                count -= len(part)
+        except BadInput as error:  # what came before the damage is still good
+            self.fault = error
+        more = self._decoder.decode(b"".join(parts), count > 0)
         if more:
             self._text, self.at = self._text[self.at :] + more, 0
         return bool(more)

@@ -127,7 +127,10 @@ class _Relay(io.RawIOBase):
         return count
 
     def _more(self, buffer: memoryview) -> int:
-        return int(self._rest.readinto1(buffer))  # type: ignore[attr-defined]
+        # Not `readinto1`, which waits for a pipe even when it has bytes in hand.
+        data = self._rest.read1(len(buffer))  # type: ignore[attr-defined]
+        buffer[: len(data)] = data
+        return len(data)
 
 
 class _Decompressing(_Relay):

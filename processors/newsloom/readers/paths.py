@@ -19,6 +19,7 @@ from newsloom.readers.fields import FIELD_PATHS, VALUE_KEYS
 from newsloom.settings.input import Input
 
 _STEP = re.compile(r"([^.\[\]]*)(?:\[([^\]=]*)(?:=([^\]]*))?\])?(?:\.(?=.)|$)")
+_NO_KEY = object()
 _MAX_PLANS = 1024
 _MAX_SHAPE_CHARACTERS = 4096
 _PROSE = ("title", "text", "summary")
@@ -49,8 +50,8 @@ class _Path(NamedTuple):
     strict: bool
 
 
-# For one set of keys, the paths that can match: field, key, whether that key is the whole path, the path.
-_Plan = list[tuple[str, Any, bool, _Path]]
+# For one set of keys: each field, the key that is its whole first path (if any), and its keys and paths.
+_Plan = list[tuple[str, Any, list[tuple[Any, _Path]]]]
 
 
 def fold(name: object) -> str:
@@ -81,20 +82,21 @@ class Fields:
         """The fields that have a value. Raises `BadInput` for a list or object where a value belongs."""
         keys = tuple(record)
         values: dict[str, Any] = {}
-        for field, key, whole, path in self._plans.get(keys) or self._plan(keys):
-            if field in values:
-                continue
-            value = record[key]
-            if whole and type(value) is str:
-                if value and not value.isspace():
-                    values[field] = value
-            elif value is not None and (value := _value(value, path)) is not None:
+        for field, key, candidates in self._plans.get(keys) or self._plan(keys):
+            value = record.get(key)
+            if type(value) is str and value and not value.isspace():
                 values[field] = value
+                continue
+            for key, path in candidates:
+                if (value := record[key]) is not None and (value := _value(value, path)) is not None:
+                    values[field] = value
+                    break
         return values
 
     def named(self, keys: Iterable[str]) -> set[str]:
         """The fields that a table with these columns would have."""
-        return {field for field, _, whole, _ in self._plan(tuple(keys)) if whole}
+        plan = self._plan(tuple(keys))
+        return {field for field, _, candidates in plan if any(_is_one_key(path) for _, path in candidates)}
 
     def _plan(self, keys: tuple[Any, ...]) -> _Plan:
         # Feeds repeat a few shapes, so the table is searched once for each.
@@ -102,20 +104,28 @@ class Fields:
         for key in keys:
             if (name := fold(key)) not in self._ignored:
                 by_name.setdefault(name, []).append(key)
-        plan = []
+        by_field: dict[str, list[tuple[Any, _Path]]] = {}
         for path in self._paths:
             steps = path.steps
             if not steps[0].name:
                 if steps[0].key not in by_name:
                     continue
                 path = path._replace(steps=(steps := steps[1:]))
-            whole = len(steps) == 1 and not steps[0].key and path.field != "records"
-            plan += [(path.field, key, whole, path) for key in by_name.get(steps[0].name, ())]
+            for key in by_name.get(steps[0].name, ()):
+                by_field.setdefault(path.field, []).append((key, path))
+        plan = [
+            (field, found[0][0] if _is_one_key(found[0][1]) else _NO_KEY, found)
+            for field, found in by_field.items()
+        ]
         if sum(len(str(key)) + 1 for key in keys) <= _MAX_SHAPE_CHARACTERS:
             if len(self._plans) >= _MAX_PLANS:
                 self._plans.clear()
             self._plans[keys] = plan
         return plan
+
+
+def _is_one_key(path: _Path) -> bool:
+    return len(path.steps) == 1 and not path.steps[0].key and path.field != "records"
 
 
 def look_up(record: Mapping[Any, Any], name: str) -> Any:
@@ -150,7 +160,9 @@ def _value(start: Any, path: _Path) -> Any:
     if field == "records":
         return next((found for found in _follow(start, steps, False) if isinstance(found, list | dict)), None)
     if field == "metadata":
-        found = (found for found in _follow(start, steps, False) if not isinstance(found, Repeats))
+        found = (
+            found for found in _follow(start, steps, False) if not isinstance(found, Repeats) and found != ""
+        )
         return next((value for value in found if not _is_nan(value)), None)
     if path.strict and len(steps) == 1 and steps[0].key is None:
         _check_single(start, field)

@@ -40,7 +40,7 @@ class Reader:
         self, mapping: Mapping[str, Any], *, received: datetime, origin: str = ""
     ) -> Article | Retraction:
         """One article in any known shape. Raises `BadInput`."""
-        items = self._items(mapping, Arrival.at(received), origin)
+        items = self._items(mapping, Arrival(received), origin)
         if len(items) != 1:
             raise BadInput("type", f"expected one article, but this lists {len(items)}")
         return items[0]
@@ -58,7 +58,7 @@ class Reader:
 
         No value is a tombstone for the id in `key`. `stream` is for items that name none.
         """
-        arrival = Arrival.at(received)
+        arrival = Arrival(received)
         items: list[Article | Retraction]
         if value is None:
             items = [Retraction(id=_key_id(key), at=arrival.received, origin=origin)]
@@ -111,17 +111,20 @@ class Reader:
     def _file(
         self, source: Source, keep: Sequence[str], on_read: Callable[[int], None]
     ) -> Iterator[Article | Retraction | Rejected]:
-        name, line = source.name, 0
+        name = source.name
+        line = last_line = count = 0
         with opened(source, on_read) as (file, changed):
-            arrival = Arrival.at(changed, datetime.now(UTC))
+            arrival = Arrival(changed, datetime.now(UTC))
             try:
                 for line, record in file_records(source, file, self._fields, self._csv_encoding):
                     if source.size is None:  # a pipe may stay open for days
-                        arrival = Arrival.at(datetime.now(UTC))
-                    origin = f"{name}:{line}"
+                        arrival = Arrival(datetime.now(UTC))
                     found = self._pick(record)
-                    for index, picked in enumerate(found, 1):
-                        place = origin if len(found) == 1 else f"{origin}#{index}"
+                    if line != last_line:
+                        last_line, count = line, 0
+                    for picked in found:
+                        count += 1
+                        place = f"{name}:{line}" if count == len(found) == 1 else f"{name}:{line}#{count}"
                         try:
                             if isinstance(picked, BadInput):
                                 raise picked

@@ -141,7 +141,7 @@ class _Lines:
         self._row.append(line)
         self._row_size += len(line)
         if self._row_size >= MAX_RECORD_BYTES:
-            if len(line) < MAX_RECORD_BYTES and len(self._row) > 1:
+            if len(self._row) > 1:
                 raise csv.Error("a quote that never closes")
             while line and not line.endswith("\n"):
                 line = self._file.readline(MAX_RECORD_BYTES)

@@ -37,6 +37,7 @@ _MONTHS = {
     )
     for name in names.split()
 }
+_ENGLISH_MONTH = re.compile("|".join({month[:3] for month in _MONTHS.values()}), re.I)
 # RFC 2822's zones, and others whose abbreviation has one meaning in practice. IST has three.
 _ZONE_HOURS = {
     name: hours
@@ -115,23 +116,27 @@ class Timestamps:
         if compact := _COMPACT.fullmatch(text.removesuffix(".0")):
             return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
         if _NUMBER.fullmatch(text):
-            return _from_number(float(text.replace(",", ".")))
+            return _from_number(float(text.replace(",", ".")), self._zone)
         if text[8:9] == "T" and text[:8].isdigit():
             return datetime.fromisoformat(text)
-        # What is left has one possible reading, which dateutil finds.
+        return self._from_spelling(text)
+
+    def _from_spelling(self, text: str) -> datetime:
+        """Leaves to dateutil only what has one possible reading."""
         text = re.sub(r"(?<=\d) ?(\(.*\)|\[.*\])$", "", _WEEKDAY.sub("", text))
         text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", "", text)  # dateutil reverses the sign of GMT+1
         if found := _YEAR_FIRST.match(text):
             day = date(*map(int, found.groups()))
         elif found := _YEAR_LAST.search(text):
             day = self._numeric_day(*found.groups())
+        elif _ENGLISH_MONTH.search(text := _WORD.sub(_in_english, text)):
+            return _from_words(text)
         else:
-            return _from_words(_WORD.sub(_in_english, text))
-        if rest := f"{text[: found.start()]} {text[found.end() :]}".strip():
-            return _from_words(
-                f"{day.isoformat()} {'00:00' if rest[0] in '+-Z' and len(rest) < 7 else ''}{rest}"
-            )
-        return datetime(day.year, day.month, day.day)
+            raise ValueError(text)
+        time = f"{text[: found.start()]} {text[found.end() :]}".strip()
+        if re.fullmatch(r"Z|[+-]\d\d:?\d\d", time):  # XML Schema's date with an offset
+            time = f"00:00{time}"
+        return _from_words(f"{day} {time}") if time else datetime(day.year, day.month, day.day)
 
     def _numeric_day(self, first: str, separator: str, second: str, year: str) -> date:
         order, low, high = self._order, *sorted((int(first), int(second)))
@@ -163,7 +168,7 @@ def _zone(name: str) -> tzinfo:
         raise SettingsError("timezone must be a name such as UTC or Europe/Zagreb") from None
 
 
-def _from_number(number: float) -> datetime | None:
+def _from_number(number: float, zone: tzinfo) -> datetime | None:
     """Each unit's plausible values lie apart from the others'."""
     if number == 0:
         return None
@@ -171,7 +176,7 @@ def _from_number(number: float) -> datetime | None:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
     for per_second in (1, 1e3, 1e6, 1e9):
         if 1e8 <= abs(number) / per_second < 1e11:
-            return _EPOCH + timedelta(seconds=number / per_second)
+            return (_EPOCH + timedelta(seconds=number / per_second)).astimezone(zone)
     raise ValueError(number)
 
 
@@ -190,8 +195,6 @@ def _from_words(text: str) -> datetime:
         and moment != parse(text, default=datetime(4, 3, 2), tzinfos=_named_zone)
     ):
         raise _Unclear("lacks its day, month or year")
-    if not re.search(rf"{moment.year}|[^\W\d]{{3}}", text):
-        raise ValueError(text)
     return moment
 
 

@@ -77,7 +77,9 @@ def _parse(utf8: bytes, shift: int) -> tuple[list[Any], Any, BadInput | None]:
     except etree.XMLSyntaxError as error:
         problem = re.sub(r" line \d+|, column \d+", "", " ".join(error.msg.split())).rstrip(",")[:200]
         fault = BadInput("syntax", f"broken XML at line {error.lineno + shift}: {problem}")
-    complete = (element for _, element in parser.read_events())
+    # After a fault the parser ends whatever is open, so only what has something after it is whole.
+    ended = (element for _, element in parser.read_events())
+    complete = (element for element in ended if not fault or element.tail or element.getnext() is not None)
     return [element for element in complete if next(element.iterancestors(tags), None) is None], root, fault
 
 

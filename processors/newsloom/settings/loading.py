@@ -64,11 +64,16 @@ def _read_file(path: str | Path | None) -> dict[str, Any]:
     if path is None:
         return {}
     try:
-        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        text = Path(path).read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise SettingsError(f"settings file {path} is not UTF-8; save it as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except OSError as error:
         raise SettingsError(f"cannot read settings file {path}: {error}") from None
+    except tomllib.TOMLDecodeError as error:
+        # These come with text copied from a web page, and look right in an editor.
+        hint = "; it has no-break spaces or curly quotes" if set(text) & set("\u00a0“”‘’") else ""
+        raise SettingsError(f"settings file {path} is not valid TOML: {error}{hint}") from None
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -112,7 +117,8 @@ def _as_lists(value: Any, expected: msgspec.inspect.Type) -> Any:
     if not isinstance(expected, msgspec.inspect.CollectionType) or isinstance(value, list | tuple):
         return value
     if isinstance(value, str):
-        return [part.strip(" \"'") for part in value.strip("[]").split(",")]
+        listed = value[1:-1] if value.startswith("[") and value.endswith("]") else value
+        return [part.strip(" \"'") for part in listed.split(",") if part.strip()]
     return [value]
 
 
