@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import subprocess
+from contextlib import suppress
 
 from newsloom import View, cluster, decode_message
 from newsloom.cli.files import EXAMPLE
@@ -74,8 +75,13 @@ def test_a_terminal_gets_a_progress_bar_and_none_of_an_articles_control_characte
     source = write_lines(tmp_path / "news.jsonl", [record])
     ours, theirs = pty.openpty()
     command = [*NEWSLOOM, "run", source, "--messages", "-"]
-    subprocess.run(command, stdout=theirs, stderr=theirs, check=True, env=os.environ | {"TERM": "xterm"})
-    shown = os.read(ours, 1 << 16).decode()
+    output = b""
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
+        os.close(theirs)
+        with suppress(OSError):  # how Linux reports the end of a terminal's output
+            while chunk := os.read(ours, 4096):
+                output += chunk
+    shown = output.decode()
     assert "Clustering" in shown
     assert "aground" in shown
     assert not any(active in shown for active in ("\x1b]", "\x07", "\x9b", "\u202e"))

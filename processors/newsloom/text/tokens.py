@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.compiled import Array, inlined, kernel, offsets
+from newsloom.compiled import Array, inlined, kernel, offsets, wide
 from newsloom.hashing import find_row, resized
 
-_SPACE, _OTHER, _UNSPACED, _LETTER, _DIGIT = range(5)
+_SPACE, _OTHER, _UNSPACED, _LETTER, _DIGIT, _NEEDS_A_LOOK = range(6)
 _UNSPACED_SCRIPTS = (
     (0x0E00, 0x0EFF),  # Thai, Lao
     (0x1000, 0x109F),  # Myanmar
@@ -29,7 +29,8 @@ _UNSPACED_SCRIPTS = (
     (0xFF66, 0xFF9F),  # half-width kana
 )
 _INVISIBLE_IN_WORDS = (0x00AD, 0x200C, 0x200D, 0x2060)
-_HASH_START, _HASH_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_HASH_FACTOR = np.uint64(0xD6E8FEB86659FD93)
+_ONE, _EIGHT = np.uint64(1), np.uint64(8)
 
 
 class Tokens(NamedTuple):
@@ -53,13 +54,14 @@ class Tokeniser:
 
     def tokenise(self, texts: Sequence[str]) -> Tokens:
         encoded = [text.encode(errors="replace") for text in texts]
-        utf8 = b"".join(encoded)
-        text_bounds = offsets([len(text) for text in encoded])
-        bounds, start, end, hashes = _cut(np.frombuffer(utf8, np.uint8), text_bounds, _character_classes())
+        utf8 = b"".join([*encoded, bytes(8)])
+        text_bounds = offsets([len(text) for text in encoded]).astype(np.uint64)
+        bounds, start, end = _cut(np.frombuffer(utf8, np.uint8), text_bounds, *_character_classes())
+        eights = np.ndarray(len(utf8) - 7, "<u8", utf8, strides=(1,))  # the eight bytes from each offset
         word = np.empty(len(start), np.int32)
         done = 0
         while True:
-            done, firsts = _number(hashes, done, self._table, len(self.words), word)
+            done, firsts = _number(eights, start, end, done, self._table, len(self.words), word)
             spans = zip(start[firsts].tolist(), end[firsts].tolist(), strict=True)
             self.words += [utf8[first:last].decode() for first, last in spans]
             if done == len(word):
@@ -68,25 +70,25 @@ class Tokeniser:
 
 
 @cache
-def _character_classes() -> Array:
-    """The class of each character of the Basic Multilingual Plane."""
-    kinds = np.array([unicodedata.category(chr(code)) for code in range(0x3400)] + ["Lo"] * (0xD800 - 0x3400))
-    kinds = np.append(kinds, ["Co"] * (0xF900 - 0xD800))
-    kinds = np.append(kinds, [unicodedata.category(chr(code)) for code in range(0xF900, 0x10000)])
-    major = kinds.astype("U1")
-    classes = np.full(0x10000, _OTHER, np.uint8)
-    classes[np.isin(major, ["Z", "C"])] = _SPACE
-    classes[np.isin(major, ["L", "M"])] = _LETTER
+def _character_classes() -> tuple[Array, Array]:
+    """The class of each byte that settles it alone, and of each character of the Basic Multilingual Plane."""
+    by_category = {"Z": _SPACE, "C": _SPACE, "L": _LETTER, "M": _LETTER, "Nd": _DIGIT}
+    classes = np.full(0x10000, _LETTER, np.uint8)  # the long runs of Han and Hangul need no look-up
+    for first, stop in ((0, 0x3400), (0xA000, 0xAC00), (0xF900, 0x10000)):
+        categories = map(unicodedata.category, map(chr, range(first, stop)))
+        classes[first:stop] = [by_category.get(name[0], by_category.get(name, _OTHER)) for name in categories]
+    classes[0xD800:0xF900] = _SPACE
     for first, last in _UNSPACED_SCRIPTS:
         script = classes[first : last + 1]
         script[script == _LETTER] = _UNSPACED
-    classes[kinds == "Nd"] = _DIGIT
     classes[list(_INVISIBLE_IN_WORDS)] = _LETTER
     classes[[ord("\n"), 0x02BC]] = _OTHER
-    return classes
+    byte_classes = classes[:0x100].copy()
+    byte_classes[[*b".,:/", *range(0x80, 0x100)]] = _NEEDS_A_LOOK
+    return byte_classes, classes
 
 
-@inlined
+@kernel
 def _character(utf8: Array, at: int, classes: Array) -> tuple[int, int]:
     """The class and the length in bytes of the character at `at`."""
     lead = utf8[at]
@@ -100,73 +102,79 @@ def _character(utf8: Array, at: int, classes: Array) -> tuple[int, int]:
     return classes[0x4E00 if is_han else ord("*")], 4
 
 
-@inlined
+@kernel
 def _joins(utf8: Array, first: int, at: int, limit: int, classes: Array) -> bool:
     """Whether the punctuation at `at` belongs inside the word that starts at `first`."""
     mark = utf8[at]
-    if not (44 <= mark <= 47 or mark == 58) or mark == 45 or at + 1 >= limit:
+    if mark >= 0x80 or at + 1 >= limit:
         return False
     before, after = utf8[at - 1], utf8[at + 1]
     if before >= 0x80 or after >= 0x80 or classes[before] != classes[after]:
         return False
     if classes[after] == _DIGIT:
         return True
-    is_initial = at - first == 1 or utf8[at - 2] == 46
+    is_initial = at - first == 1 or utf8[at - 2] == ord(".")
     is_followed_by_one = at + 2 >= limit or _character(utf8, at + 2, classes)[0] < _LETTER
-    return bool(mark == 46 and is_initial and is_followed_by_one)
+    return bool(mark == ord(".") and is_initial and is_followed_by_one)
 
 
 @kernel
-def _cut(utf8: Array, text_bounds: Array, classes: Array) -> tuple[Array, Array, Array, Array]:
+def _cut(utf8: Array, text_bounds: Array, byte_classes: Array, classes: Array) -> tuple[Array, Array, Array]:
+    """Word ends cannot be predicted, so ordinary bytes take no branch: each writes, and few advance."""
     bounds = np.zeros(len(text_bounds), np.int64)
     start, end = np.empty(len(utf8), np.uint32), np.empty(len(utf8), np.uint32)
-    hashes = np.empty(len(utf8), np.uint64)
-    count = 0
+    count = np.uint64(0)
     for text in range(len(text_bounds) - 1):
         at, limit = text_bounds[text], text_bounds[text + 1]
-        paired_until = at
+        in_word, paired_until = False, 0
         while at < limit:
-            first = at
-            kind, width = _character(utf8, at, classes)
-            at += width
-            if kind == _SPACE:
-                continue
-            last = at
-            if kind >= _LETTER:
-                while at < limit:
-                    kind, width = _character(utf8, at, classes)
-                    if kind < _LETTER and not _joins(utf8, first, at, limit, classes):
-                        break
-                    at += width
-                last = at
-            elif kind == _UNSPACED:
-                if at < limit:
-                    kind, width = _character(utf8, at, classes)
-                    last += width if kind == _UNSPACED else 0
-                if last == paired_until:
-                    continue
-                paired_until = last
-            digest = _HASH_START
-            for position in range(first, last):
-                digest = (digest ^ np.uint64(utf8[position])) * _HASH_FACTOR
-            start[count], end[count], hashes[count] = first, last, digest | np.uint64(1 << 63)
-            count += 1
+            kind, following = byte_classes[utf8[at]], at + _ONE
+            if kind == _NEEDS_A_LOOK:
+                kind, width = _character(utf8, wide(at), classes)
+                following = at + np.uint64(width)
+                if in_word and _joins(utf8, wide(start[count - _ONE]), wide(at), wide(limit), classes):
+                    kind = np.uint8(_LETTER)
+                elif kind == _UNSPACED:
+                    last = wide(following)
+                    next_kind, width = _character(utf8, last, classes)
+                    last += width if next_kind == _UNSPACED and following < limit else 0
+                    start[count], end[count] = at, last
+                    count += np.uint64(last != paired_until)
+                    kind, paired_until = np.uint8(_SPACE), last
+            start[count] = at
+            count += np.uint64((kind != _SPACE) & ~(in_word & (kind >= _LETTER)))
+            end[count - np.uint64(kind != _SPACE)] = following
+            at, in_word = following, kind >= _LETTER
         bounds[text + 1] = count
-    return bounds, start[:count], end[:count], hashes[:count]
+    return bounds, start[:count], end[:count]
+
+
+@inlined
+def _mixed(digest: np.uint64, part: np.uint64) -> np.uint64:
+    digest = (digest ^ part) * _HASH_FACTOR
+    return digest ^ digest >> np.uint64(32)
 
 
 @kernel
-def _number(hashes: Array, done: int, table: Array, known: int, word: Array) -> tuple[int, Array]:
+def _number(
+    eights: Array, start: Array, end: Array, done: int, table: Array, known: int, word: Array
+) -> tuple[int, Array]:
     """Numbers tokens until the table is half full; returns how far it got and each new word's token."""
-    firsts = np.empty(min(len(table) // 2 - known, len(hashes)), np.int64)
+    firsts = np.empty(min(len(table) // 2 - known, len(word)), np.int64)
     new = 0
-    for token in range(done, len(hashes)):
-        place = find_row(table, hashes[token])
+    for token in range(np.uint64(done), np.uint64(len(word))):
+        at, size = np.uint64(start[token]), np.uint64(end[token] - start[token])
+        digest = np.uint64(0)
+        while size > _EIGHT:
+            digest = _mixed(_mixed(digest, eights[at]), size)
+            at, size = at + _EIGHT, size - _EIGHT
+        digest = _mixed(digest, eights[at] << _EIGHT * (_EIGHT - size)) or _ONE
+        place = find_row(table, digest)
         if table[place, 0] == 0:
             if new == len(firsts):
-                return token, firsts
-            table[place, 0], table[place, 1] = hashes[token], known + new
+                return wide(token), firsts
+            table[place, 0], table[place, 1] = digest, known + new
             firsts[new] = token
             new += 1
         word[token] = table[place, 1]
-    return len(hashes), firsts[:new]
+    return len(word), firsts[:new]
