@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from newsloom.cli.main import main
 from newsloom.pages.board import Board
 from newsloom.pages.document import live_routes
-from newsloom.web import PageServer
+from newsloom.web import PageServer, Response
 from tests.pages.story import Story, article, harbour_story
 
 CRANE = "Crane collapses at Port Selwyn"
@@ -134,7 +134,20 @@ def test_the_keyboard_reaches_everything(page, report):
     page.keyboard.press("Escape")
     expect_rows(page, MUSEUM, SOIL)
     page.keyboard.press("?")
-    expect(page.get_by_role("dialog")).to_be_visible()
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_the_lead_article_opens_in_a_tab_that_learns_nothing_of_the_page(page, report):
+    with PageServer({"GET /": lambda request: Response(b"The story", "text/html")}).in_background() as url:
+        story = Story()
+        story.add("e", article("a", url=url))
+        page.goto(report(story))
+        expect_open(page, "Headline a")
+        with page.context.expect_page() as opened:
+            page.keyboard.press("o")
+        expect(opened.value.locator("body")).to_have_text("The story")
+        assert opened.value.evaluate("[opener, document.referrer]") == [None, ""]
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(page, report):
