@@ -13,7 +13,7 @@ def events_of(tmp_path, labels, **labelling):
 
 
 def test_a_number_is_one_label_however_it_is_typed(tmp_path):
-    assert events_of(tmp_path, [7, 7.0, "7", " 7 ", [7], 0, 7.5]) == ["7"] * 5 + ["0", "7.5"]
+    assert events_of(tmp_path, [7, 7.0, "7.0", " 7 ", "７", [7], 0, 7.5]) == ["7"] * 6 + ["0", "7.5"]
 
 
 def test_labels_that_only_look_like_one_number_stay_apart(tmp_path):
@@ -44,6 +44,11 @@ def test_unlabelled_articles_can_be_taken_as_alone_but_a_missing_level_stays_mis
 def test_a_label_must_be_one_value(tmp_path, label):
     with pytest.raises(NewsloomError, match=r"corpus.jsonl:2: event must be one label"):
         events_of(tmp_path, ["x", label])
+
+
+def test_a_spreadsheet_s_error_is_no_label(tmp_path):
+    with pytest.raises(NewsloomError, match=r"corpus\.jsonl:1: event holds a spreadsheet's error"):
+        events_of(tmp_path, ["#REF!"])
 
 
 def test_other_field_names_and_labels_inside_metadata(tmp_path):

@@ -134,6 +134,12 @@ def test_a_tie_keeps_the_starting_settings(corpus, capsys):
     tuning = run_json(capsys, "tune", corpus, "--profile=paper", "--sweep=events.window_days=900,5,800")
     assert len({json.dumps(trial["scores"]) for trial in tuning["trials"]}) == 1
     assert tuning["chosen"]["events.window_days"] == 5
+    assert "scored the same" in tuning["cautions"][0]
+
+
+def test_a_best_value_at_the_end_of_its_sweep_is_pointed_out(corpus, capsys):
+    options = ["--baseline=single-link", "--threshold=0.99", "--sweep=threshold=0.5,0.95"]
+    assert "threshold is at an end of its sweep" in run(capsys, "tune", corpus, *options).out
 
 
 def test_a_baseline_is_tuned_too(corpus, capsys):

@@ -2,9 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from newsloom.cli.files import progress_bar, report_rejected
 from newsloom.errors import NewsloomError
 from newsloom.terminal import printable
 
@@ -110,7 +111,7 @@ def read(paths: Sequence[str], labelling: "Labelling", settings: "Settings") -> 
 
     corpus = read_corpus(paths, settings.input, labelling)
     for rejected in corpus.rejected[:_SHOWN]:
-        warn(f"{rejected.origin}: {rejected.message}")
+        report_rejected(rejected)
     counts = {
         "bad records left out": len(corpus.rejected),
         "records that repeat or revise an earlier id": corpus.repeats,
@@ -162,15 +163,16 @@ def warn(message: str) -> None:
 
 def tracker(description: str) -> Callable[[Sequence[T]], Iterable[T]]:
     """Shows a progress bar while a sequence is walked, if standard error is a terminal."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import track
 
-    if not sys.stderr.isatty():
-        return iter
-    return lambda items: track(
-        items, escape(printable(description)), console=Console(stderr=True), transient=True
-    )
+    def track(items: Sequence[T]) -> Iterator[T]:
+        from rich.markup import escape
+
+        with progress_bar(escape(printable(description))) as advance:
+            for done, item in enumerate(items):
+                advance(done, len(items))
+                yield item
+
+    return track
 
 
 def spelled(value: Any) -> str:
@@ -215,7 +217,7 @@ def print_mistakes(title: str, noun: str, mistakes: Sequence["Mistake"]) -> None
 def print_json(value: Any) -> None:
     import msgspec
 
-    print(printable(msgspec.json.encode(named(value)).decode()))
+    sys.stdout.buffer.write(f"{printable(msgspec.json.encode(named(value)).decode())}\n".encode())
 
 
 def named(value: Any) -> Any:

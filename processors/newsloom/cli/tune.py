@@ -116,10 +116,8 @@ def _print_tuning(tuning: "Tuning") -> None:
         [["before", *score_cells(tuning.before)], ["after", *score_cells(tuning.after)]],
     )
     print(f"\nChosen: {printable(labelled.describe(tuning.chosen))}")
-    if tuning.is_worse():
-        print(
-            "These do worse than the starting settings on the other articles, which speaks for keeping those."
-        )
+    for caution in tuning.cautions:
+        print(caution)
 
 
 def _draw(arguments: argparse.Namespace, settings: "Settings", tuning: "Benches", test: "Benches") -> None:

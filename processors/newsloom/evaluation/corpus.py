@@ -1,5 +1,6 @@
 """Reads labelled articles."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +18,9 @@ Label = str | int | None
 # How pandas, R, databases and spreadsheets write an empty cell.
 _MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"])
 # How scikit-learn and its users mark an item that is in no cluster.
-_ALONE = frozenset(["-1", "-1.0"])
+_ALONE = "-1"
+_SPREADSHEET_ERRORS = frozenset(["#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"])
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
 
 
 @dataclass(frozen=True)
@@ -112,9 +115,11 @@ def _label(value: Any, name: str, origin: str) -> str | None:
         value = value[0] if value else None
     if isinstance(value, bool) or not isinstance(value, str | int | float | None):
         raise NewsloomError(f"{origin}: {name} must be one label, as text or a number, not {value!r:.60}")
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    text = unicodedata.normalize("NFC", " ".join(str(value).split()))
+    text = unicodedata.normalize("NFKC", " ".join(str(value).split()))
+    if text in _SPREADSHEET_ERRORS:
+        raise NewsloomError(f"{origin}: {name} holds a spreadsheet's error, {text}, instead of a label")
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        return whole[1]
     return None if text.lower() in _MISSING else text
 
 
@@ -134,5 +139,5 @@ def _one_version(
 
 
 def _with_alone(labels: list[str | None], unlabelled_alone: bool) -> list[Label]:
-    alone: set[str | None] = {*_ALONE, None} if unlabelled_alone and any(labels) else {*_ALONE}
+    alone: set[str | None] = {_ALONE, None} if unlabelled_alone and any(labels) else {_ALONE}
     return [position if label in alone else label for position, label in enumerate(labels)]

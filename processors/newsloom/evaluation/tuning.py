@@ -1,7 +1,7 @@
 """Picks the best of several approaches on one part of the data, and reports on another."""
 
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,9 +31,7 @@ class Tuning(NamedTuple):
     before: Scores
     after: Scores
     trials: list[Trial]
-
-    def is_worse(self) -> bool:
-        return loss(self.after, self.score) > loss(self.before, self.score)
+    cautions: list[str]
 
 
 def loss(scores: Scores, name: str) -> float:
@@ -59,7 +57,7 @@ def tune(
         )
     )
     best, best_values, _ = results[0]
-    return Tuning(
+    outcome = Tuning(
         tuning.level,
         score,
         tuning.articles,
@@ -68,7 +66,22 @@ def tune(
         before=test.score(approaches[0]),
         after=test.score(best),
         trials=[Trial({name: values.get(name) for name in swept}, scores) for _, values, scores in results],
+        cautions=[],
     )
+    return outcome._replace(cautions=list(_cautions(outcome)))
+
+
+def _cautions(tuning: Tuning) -> Iterator[str]:
+    best, *others = tuning.trials
+    if loss(tuning.after, tuning.score) > loss(tuning.before, tuning.score):
+        yield "The starting settings do better on the test part, which speaks for keeping them."
+    if others and all(trial.scores == best.scores for trial in others):
+        yield "Every setting scored the same: the swept ones may not bear on this measure or level."
+        return
+    for name, value in best.values.items():
+        tried = {trial.values[name] for trial in tuning.trials if type(trial.values[name]) in (int, float)}
+        if len(tried) > 2 and value in (min(tried), max(tried)):
+            yield f"The best {name} is at an end of its sweep; a wider one may do better."
 
 
 def check_can_write(path: Path) -> None:
