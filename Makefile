@@ -31,5 +31,5 @@ schemas: install
 	$(BIN)/python -m newsloom.schemas schemas
 
 lock:
-	$(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 --all-extras \
+	$(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 --extra evaluation --extra dev \
 		--no-header --no-annotate pyproject.toml --output-file requirements.lock

@@ -101,8 +101,8 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
 
 
 def _check_distinct(inputs: list[str], outputs: list[str]) -> None:
-    for output, other in combinations(outputs, 2):
-        if Path(output).resolve() == Path(other).resolve() and output != "/dev/null":
+    for one, other in combinations(outputs, 2):
+        if Path(one).resolve() == Path(other).resolve() and one != "/dev/null":
             raise NewsloomError("--messages and --assignments need a file each")
     for output, source in product(map(Path, outputs), map(Path, inputs)):
         if source.is_dir() and output.resolve().is_relative_to(source.resolve()) and str(output) != "-":

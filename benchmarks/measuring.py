@@ -1,0 +1,53 @@
+"""Times a whole command, with its child processes. Linux only."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+NEWSLOOM = [sys.executable, "-m", "newsloom"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float  # the sum of each process's peak, so never less than their joint peak
+
+
+def measure(*command, stdin=None):
+    peaks, has_ended = {}, threading.Event()
+
+    def watch(pid):
+        with suppress(OSError, IndexError):
+            peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+            for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+                watch(int(child))
+
+    def keep_watching():
+        while not has_ended.wait(0.05):
+            watch(process.pid)
+
+    start = time.perf_counter()
+    process = subprocess.Popen([*map(str, command)], stdin=stdin, stdout=subprocess.DEVNULL)
+    threading.Thread(target=keep_watching).start()
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    has_ended.set()
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{command} ended with status {process.returncode}")
+    return Cost(
+        seconds, usage.ru_utime + usage.ru_stime, max(sum(peaks.values()), usage.ru_maxrss) * 1024 / 1e9
+    )
+
+
+def median(costs):
+    return sorted(costs)[len(costs) // 2]
+
+
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
