@@ -61,7 +61,10 @@ def textclust(texts, times):
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     words, model = BagOfWords(stop_words=set(ENGLISH_STOP_WORDS)), TextClust(real_time_fading=False)
-    return [model.learn_one(words.transform_one(text)) for text in texts]
+    # It tells an article's cluster only through a second search, so it is timed on learning alone.
+    for text in texts:
+        model.learn_one(words.transform_one(text))
+    return [None] * len(texts)
 
 
 def main():
