@@ -114,6 +114,14 @@ def test_a_long_list_grows_and_a_held_key_decides_once(page, start):
     assert annotation.group("events", 0) == [0, 42]
 
 
+def test_scrolling_to_the_end_lists_more_and_leaves_the_cursor(page, start):
+    start([article(str(n), f"Ferry report {n}") for n in range(50)])
+    page.locator("#list-end").scroll_into_view_if_needed()
+    expect(page.get_by_role("option")).to_have_count(49)
+    expect(page.locator("li.cursor .headline")).to_have_text("Ferry report 1")
+    expect(page.locator("#row-39")).to_be_in_viewport()
+
+
 def test_markup_in_articles_stays_text(page, start):
     markup = '<img src="x" onerror="document.title = 1"><script>document.title = 1</script> reef'
     start([article(each, markup, text=markup, source="<b>wire</b>", plain_text=True) for each in "ab"])

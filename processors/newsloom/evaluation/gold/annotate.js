@@ -64,10 +64,11 @@ async function send(action, changes = {}, other = null) {
 }
 
 const show = (changes) => send("show", changes);
+const showMore = () => show({ limit: screen.rows.length + PAGE });
 const open = (article) => show({ ...WHOLE_LIST, article: Math.max(0, Math.min(article, screen.total - 1)) });
 
 async function moveCursor(index) {
-  if (index >= screen.rows.length && screen.more) await show({ limit: screen.rows.length + PAGE });
+  if (index >= screen.rows.length && screen.more) await showMore();
   cursor = Math.max(0, Math.min(index, screen.rows.length - 1));
   drawCursor(cursor);
 }
@@ -156,7 +157,12 @@ document.addEventListener("click", ({ target }) => {
 
 $(".scroller").addEventListener("scrollend", ({ target }) => {
   const atEnd = target.scrollTop + target.clientHeight >= target.scrollHeight - 2;
-  if (atEnd && screen.more && !waiting) enqueue(() => moveCursor(screen.rows.length));
+  if (!atEnd || !screen.more || waiting) return;
+  enqueue(async () => {
+    const { scrollTop } = target;
+    await showMore();
+    target.scrollTop = scrollTop;
+  });
 });
 
 let typed = 0;
