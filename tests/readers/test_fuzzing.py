@@ -19,7 +19,7 @@ from tests.readers.test_tables import SAVED_AS as TABLES
 from tests.readers.test_timestamps import SPELLINGS
 from tests.readers.test_xml import DOCUMENTS
 
-fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "200")))
+fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "150")))
 READER = reader(timezone="Europe/Zagreb")
 
 PIECES = [

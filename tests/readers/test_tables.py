@@ -105,7 +105,7 @@ def test_another_encoding_is_refused_until_it_is_set(encoding, tmp_path):
 
 
 def test_a_table_needs_a_header_that_names_the_content(tmp_path):
-    content = "naslov,izvor\nGradonačelnik podnio ostavku,Glas\n"
+    content = "naslov,izvor,vrsta\nGradonačelnik podnio ostavku,Glas,article\n"
     assert "fields.title" in read_file(tmp_path / "a.csv", content)[0].message
     [article] = read_file(tmp_path / "a.csv", content, reader(fields={"title": "naslov", "source": "izvor"}))
     assert (article.source, article.language) == ("Glas", "hr")

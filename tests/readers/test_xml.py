@@ -130,6 +130,12 @@ def test_xml_without_articles(tmp_path):
     assert outline(read_file(tmp_path / "a.xml", "<html><body>Not found</body></html>")) == ["1 empty"]
 
 
+@pytest.mark.parametrize("declared", ["undefined", "punycode", "a\0b", 'encoding="' * 50_000], ids=range(4))
+def test_a_declaration_that_cannot_be_followed_is_refused(declared):
+    document = feed("<title>A</title>", prolog=f'<?xml version="1.0" encoding="{declared}"?>')
+    assert refusal(payload, document).cause in ("syntax", "encoding")
+
+
 def test_deep_nesting_is_refused():
     assert refusal(payload, feed("<a>" * 5000 + "</a>" * 5000)).cause == "syntax"
 

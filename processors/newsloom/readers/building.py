@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from numbers import Integral
 from typing import Any
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 import msgspec
 import xxhash
@@ -179,7 +179,7 @@ def _prose(value: object, field: str, plain: bool) -> str:
         raise BadInput("size", f"{field} is over the limit of {MAX_ARTICLE_CHARACTERS:,} characters")
     if not plain and may_have_markup(value):
         value = to_text(_whole_characters(value))
-    return value if value.isascii() else normalize("NFC", _whole_characters(value))
+    return value if value.isascii() else _composed(value)
 
 
 def _whole_characters(text: str) -> str:
@@ -193,6 +193,14 @@ def _whole_characters(text: str) -> str:
     return text
 
 
+def _composed(text: str) -> str:
+    text = _whole_characters(text)
+    if is_normalized("NFC", text):
+        return text
+    # In pieces that end between words, as the cost is quadratic in a run of combining marks.
+    return re.sub(r"(?s).{1,128}\S{0,128}", lambda piece: normalize("NFC", piece[0]), text)
+
+
 def _label(value: object, field: str, limit: int) -> str | None:
     if not isinstance(value, str):
         if not isinstance(value, Integral) or isinstance(value, bool) or abs(int(value)) >= 1 << 64:
@@ -201,7 +209,7 @@ def _label(value: object, field: str, limit: int) -> str | None:
     if 4 * len(value) > limit:
         _check_size(value, field, limit)
     if not value.isascii():
-        value = normalize("NFC", _whole_characters(value))
+        value = _composed(value)
         _check_size(value, field, limit)
     return one_line(value) or None
 

@@ -39,8 +39,9 @@ def file_records(
             raise BadInput("file", f"this is {advice}")
 
     if first.startswith(b'{"') or (first.startswith((b"{", b"[")) and suffix not in _TABLE):
-        by_line = _is_json_line(first) and len(head) < MAX_RECORD_BYTES
-        return (json_lines if by_line else json_values)(prefixed(head, file))
+        if _is_json_line(first) and len(head) < MAX_RECORD_BYTES:
+            return json_lines(head, file)
+        return json_values(prefixed(head, file))
     if (first.startswith(b"<") and suffix not in _JSON + _TABLE) or suffix in _XML:
         from newsloom.readers.xml_records import xml_records
 

@@ -6,6 +6,7 @@ import re
 from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, BinaryIO
 
 import msgspec
@@ -35,17 +36,18 @@ def decode_json(data: bytes) -> Any:
         raise _explained(error) from None
 
 
-def json_lines(file: BinaryIO) -> Iterator[tuple[int, Any]]:
+def json_lines(head: bytes, file: BinaryIO) -> Iterator[tuple[int, Any]]:
+    """A value a line. `head` is the whole lines already read from `file`."""
     read_line = partial(file.readline, MAX_RECORD_BYTES)
-    number = 0
-    for line in iter(read_line, b""):
+    number, head_lines = 0, head.count(b"\n")
+    for line in chain(io.BytesIO(head), iter(read_line, b"")):
         number += 1
         if len(line) == MAX_RECORD_BYTES and not line.endswith(b"\n"):
             yield number, too_large("the line", MAX_RECORD_BYTES)
             while (line := read_line()) and not line.endswith(b"\n"):
                 pass
         elif line.isspace():
-            if number % 64 == 0:
+            if number % 64 == 0 and number > head_lines:
                 number += read_blank(file).count(b"\n")
         else:
             try:

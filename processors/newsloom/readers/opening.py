@@ -111,7 +111,8 @@ class _Relay(io.RawIOBase):
     """Passes on what is there without waiting for more, so that a slow pipe's lines come at once."""
 
     def __init__(self, head: bytes, rest: BinaryIO, on_read: Callable[[int], None] | None = None) -> None:
-        self._head = io.BytesIO(head)
+        # This empties the buffer of `rest`: `readinto1` would hold those bytes back while it read on.
+        self._head = io.BytesIO(head and head + rest.read1())  # type: ignore[attr-defined]
         self._rest = rest
         self._on_read = on_read
         self.total = 0
@@ -127,10 +128,7 @@ class _Relay(io.RawIOBase):
         return count
 
     def _more(self, buffer: memoryview) -> int:
-        # Not `readinto1`, which waits for a pipe even when it has bytes in hand.
-        data = self._rest.read1(len(buffer))  # type: ignore[attr-defined]
-        buffer[: len(data)] = data
-        return len(data)
+        return int(self._rest.readinto1(buffer))  # type: ignore[attr-defined]
 
 
 class _Decompressing(_Relay):

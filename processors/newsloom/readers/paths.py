@@ -82,7 +82,8 @@ class Fields:
         """The fields that have a value. Raises `BadInput` for a list or object where a value belongs."""
         keys = tuple(record)
         values: dict[str, Any] = {}
-        for field, key, candidates in self._plans.get(keys) or self._plan(keys):
+        plan = self._plans.get(keys)
+        for field, key, candidates in self._plan(keys) if plan is None else plan:
             value = record.get(key)
             if type(value) is str and value and not value.isspace():
                 values[field] = value

@@ -150,7 +150,7 @@ class Reader:
         start = value.removeprefix(codecs.BOM_UTF8).lstrip()
         if not start:
             raise BadInput("empty", "the record is empty; a tombstone has a null value")
-        if start.startswith(b"<"):
+        if start.startswith(b"<") and start[1:2] != b"\0":
             from newsloom.readers.xml_records import xml_records
 
             return [record for _, record in xml_records(value, self._fields)]

@@ -37,12 +37,17 @@ def _find_header(lines: "_Lines", fields: Fields) -> tuple[list[str], str] | Non
     if not "".join(top).strip():
         return None
     best, found = (0, 0), None
+    widest = dict.fromkeys(_SEPARATORS, 0)
     for index, line in enumerate(top):
         for separator in _SEPARATORS:
-            names = next(csv.reader([line[: 1 << 16]], delimiter=separator, skipinitialspace=True), [])
-            named = fields.named(names)
-            if named & _CONTENT and (len(named), len(names)) > best:
-                best, found = (len(named), len(names)), (index, [name.strip() for name in names], separator)
+            cells = next(csv.reader([line[: 1 << 16]], delimiter=separator, skipinitialspace=True), [])
+            names = [cell.strip() for cell in cells]
+            named, width = fields.named(names), sum(map(bool, names))
+            # Under a row as wide as itself, a lone "Article" is a value and not a column's name.
+            is_header = named & _CONTENT and (len(named) > 1 or width > widest[separator])
+            if is_header and (len(named), width) > best:
+                best, found = (len(named), width), (index, names, separator)
+            widest[separator] = max(widest[separator], width)
     if found is None:
         if _UNDECODED.search(top[0]):
             raise _not_decodable()

@@ -105,7 +105,8 @@ class Timestamps:
         if isinstance(value, int | float) and not isinstance(value, bool):
             return self._from_text(str(value))
         if isinstance(value, datetime):
-            return value if value == value else None  # pandas' NaT is a datetime
+            # pandas has subclasses of its own, and NaT is one.
+            return datetime.combine(value, value.timetz()) if value == value else None
         if isinstance(value, date):
             return datetime(value.year, value.month, value.day)
         raise BadInput("type", f"{field} must be a date, as text or a number")

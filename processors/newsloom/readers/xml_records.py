@@ -2,6 +2,7 @@
 
 import html
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
 from html.entities import html5
@@ -32,14 +33,11 @@ _DECLARED_ENTITY = re.compile(rb"<!ENTITY\s+([^%\s]\S{0,40})")
 
 def xml_records(document: bytes, fields: Fields) -> Iterator[tuple[int, Any]]:
     """Each article's element and line. Raises `BadInput`, after the articles that precede the fault."""
-    stripped = document.lstrip()
-    if not stripped:
-        return
-    utf8 = convert_to_utf8({}, stripped, {})
-    # That call puts a declaration on a line of its own if there was none.
+    utf8 = _in_utf8(document)
+    # Lines were only added or dropped at the very start.
     shift = document.count(b"\n") - utf8.count(b"\n")
     elements, root, fault = _parse(utf8, shift)
-    if not elements and not fault and _name(root) not in _FEEDS:
+    if not elements and not fault and _name(root.tag) not in _FEEDS:
         fault = BadInput("empty", f"the XML has no article: no element is named {', '.join(RECORD_ELEMENTS)}")
     # A wire's message may hold a story, its pictures and the package that lists them.
     texts = [element for element in elements if _item_class(element) not in _NOT_TEXT]
@@ -51,6 +49,20 @@ def xml_records(document: bytes, fields: Fields) -> Iterator[tuple[int, Any]]:
         yield max(element.sourceline + shift, 1), _record(element, feed_fields[parent], fields)
     if fault:
         raise fault
+
+
+def _in_utf8(document: bytes) -> bytes:
+    document = document.removeprefix(BOM_UTF8).lstrip()
+    if document.startswith(b"<?"):
+        # feedparser's time is cubic in the length of the first line, and quadratic with Punycode.
+        first, end, rest = document.partition(b"?>")
+        if len(first) > 500 or re.search(rb"(?i)punycode|idna", first):
+            raise BadInput("syntax", "the XML declaration is broken")
+        document = b"".join((first, end, b"\n", rest))
+    try:
+        return bytes(convert_to_utf8({}, document, {}))
+    except ValueError:
+        raise BadInput("encoding", "the XML is not in the encoding that it declares") from None
 
 
 def _parse(utf8: bytes, shift: int) -> tuple[list[Any], Any, BadInput | None]:
@@ -83,13 +95,12 @@ def _parse(utf8: bytes, shift: int) -> tuple[list[Any], Any, BadInput | None]:
     return [element for element in complete if next(element.iterancestors(tags), None) is None], root, fault
 
 
-def _name(element: Any, name: str | None = None) -> str:
-    """The name of an element, or of one of its attributes, as field paths spell it."""
-    space, _, local = str(name or element.tag).removeprefix("{").rpartition("}")
+def _name(qualified: str, prefix: str | None = None) -> str:
+    """An element's or attribute's name as field paths spell it."""
+    space, _, local = qualified.removeprefix("{").rpartition("}")
     if not space or _BARE.search(space):
         return local
-    prefixes = (prefix for prefix, known in element.nsmap.items() if prefix and known == space)
-    prefix = _PREFIXES.get(space) or next(prefixes, None)
+    prefix = _PREFIXES.get(space, prefix)
     return f"{prefix}:{local}" if prefix else local
 
 
@@ -137,9 +148,9 @@ class _Element(Element):
         self.content = partial(_content, element)
         self.has_children = len(element) > 0
         for child in element.iterchildren(etree.Element):
-            self.setdefault(_name(child), Repeats()).append(_Element(child))
+            self.setdefault(_name(child.tag, child.prefix), Repeats()).append(_Element(child))
         for name, value in element.items():
-            self.setdefault(_name(element, name), Repeats()).append(_character_references(value))
+            self.setdefault(_name(name), Repeats()).append(_character_references(value))
 
 
 def _content(element: Any) -> str:
@@ -149,5 +160,5 @@ def _content(element: Any) -> str:
 def _as_html(element: Any, tag: str) -> str:
     parts = [html.escape(element.text or "")]
     for child in element.iterchildren(etree.Element):
-        parts += (_as_html(child, _name(child).rpartition(":")[2]), html.escape(child.tail or ""))
+        parts += (_as_html(child, child.tag.rpartition("}")[2]), html.escape(child.tail or ""))
     return f"<{tag}>{''.join(parts)}</{tag}>"
