@@ -3,11 +3,9 @@
 import argparse
 import logging
 import os
-import sys
 from typing import TYPE_CHECKING, NoReturn
 
 from newsloom.errors import NewsloomError
-from newsloom.terminal import printable
 
 if TYPE_CHECKING:
     from newsloom.settings import Settings
@@ -20,15 +18,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace, settings: "Settings") -> NoReturn:
+    from newsloom.streaming.logs import last_words, start_logging
     from newsloom.streaming.worker import run_worker
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("newsloom.streaming").setLevel(logging.INFO)
+    start_logging(settings.service)
     status = 0
     try:
         run_worker(settings, _ROLES[arguments.role])
     except (NewsloomError, OSError) as error:
-        print(f"newsloom: {printable(str(error))}", file=sys.stderr, flush=True)
+        last_words.error("%s", error)
         status = 2
     except Exception:
         logging.getLogger("newsloom").exception("unexpected error")

@@ -35,6 +35,9 @@ class Service(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     delivery_seconds: Annotated[float, Meta(ge=1, le=900)] = 60
     metrics_host: str = "127.0.0.1"
     metrics_port: Annotated[int, Meta(ge=0, le=65535)] = 9464
+    stall_seconds: Annotated[float, Meta(ge=1, le=86_400)] = 300
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["info", "warning", "error"] = "info"
 
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     ssl_ca_file: str | None = None

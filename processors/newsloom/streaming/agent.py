@@ -3,7 +3,6 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any
 
@@ -28,6 +27,7 @@ class Agent(ABC):
         self.app = app
         self._topics = tuple(topics)
         self._metrics = metrics
+        self._health = metrics.health[self.role]
         self._on_failure = on_failure
         self._working = asyncio.Lock()
         self._assigned: set[TP] = set()
@@ -124,16 +124,18 @@ class Agent(ABC):
         self._on_failure(error)
 
     def _work_on(self, fetches: list[Fetch]) -> dict[TP, int]:
-        by_partition = defaultdict(list)
+        # Every partition is readied here, where blocking does no harm.
+        by_partition: dict[TP, list[Fetch]] = {tp: [] for tp in self._assigned}
         for fetch in fetches:
             by_partition[fetch.tp].append(fetch)
         records, ends = {}, {}
         for tp, its_fetches in by_partition.items():
-            start, end = self.next_offset(tp), max(fetch.end for fetch in its_fetches)
+            start, end = self.next_offset(tp), max((fetch.end for fetch in its_fetches), default=0)
             if end > start:
                 records[tp], ends[tp] = self._in_order(its_fetches, start), end
         if records:
-            self.work(records, ends)
+            with self._health.working():
+                self.work(records, ends)
         return ends
 
     def _in_order(self, fetches: list[Fetch], offset: int) -> Iterator[Record]:
@@ -144,15 +146,12 @@ class Agent(ABC):
 
     def _report(self) -> None:
         if self._active:
-            for tp, end in self.app.consumer.ends(self._assigned).items():
-                self._metrics.lag_measured(
-                    self.role, tp.topic, tp.partition, max(0, end - self.next_offset(tp))
-                )
-            self._metrics.progressed(self.role)
+            consumer = self.app.consumer
+            self._health.reached({tp: consumer.skip_gap(tp, self.next_offset(tp)) for tp in self._assigned})
 
     async def _on_revoked(self, *_: Any, **__: Any) -> None:
         self._settled = False
-        self._metrics.rebalancing(self.role)
+        self._health.rebalancing()
         async with self._working:
             pass
 
@@ -160,6 +159,7 @@ class Agent(ABC):
         async with self._working:
             self._assigned = {tp for tp in assigned if tp.topic in self._topics}
             self._fetched_earlier = {}
+            self._health.rebalancing()
             self.rebalanced(self._assigned)
             self._settled = True
-        self._metrics.assigned(self.role, {(tp.topic, tp.partition) for tp in self._assigned})
+        self._metrics.assigned(self.role)

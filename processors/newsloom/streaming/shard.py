@@ -42,7 +42,6 @@ class _Uncommitted:
     refused: list[Rejected] = field(default_factory=list)
     received_ms: list[int] = field(default_factory=list)
     input_bytes: int = 0
-    ticked: bool = False
 
 
 class Shard:
@@ -100,14 +99,14 @@ class Shard:
         # 2. The messages with the position, in a transaction. A fenced worker gets no further.
         if position.offset > self._sent.offset:
             self._sent = position
+        started = time.perf_counter()
         self._outbox.commit(pending.messages, self._sent)
-        self._metrics.committed(self.number, pending.received_ms)
+        self._metrics.committed(pending.received_ms, time.perf_counter() - started)
         # 3. The journal entry: to the changelog, then to the local table.
         self._table.append(pending.rows, msgspec.msgpack.encode(position))
         for letter in letters:
             self._metrics.dead_letter(letter.cause)
-        if pending.ticked:
-            self._report_state()
+        self._report_state()
 
     def _step(self, record: Record) -> None:
         self._expect(record.offset)
@@ -127,7 +126,6 @@ class Shard:
         pending = self._pending
         pending.rows |= step.rows
         pending.input_bytes += len(record.value or b"")
-        pending.ticked |= is_tick
         if self.offset <= self._sent.offset:
             self._verify_replay()
             return

@@ -7,16 +7,18 @@ agent can see what was dropped. This relies on internals of the pinned Faust and
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import aiokafka
 import faust
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from aiokafka.errors import IllegalStateError
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
-from mode.utils.futures import maybe_set_result
+from mode.utils.futures import maybe_async, maybe_set_result
 
 from newsloom.settings.service import Service
 from newsloom.streaming.clients import Record, tls_context
@@ -51,6 +53,7 @@ class App(faust.App):  # type: ignore[misc]
     def __init__(self, group: str, service: Service, *, read_committed: bool, **settings: Any) -> None:
         self.settings = service
         self.read_committed = read_committed
+        self.leaving = False
         self._crash_cause: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
         super().__init__(
             group,
@@ -87,6 +90,7 @@ class App(faust.App):  # type: ignore[misc]
 
     async def leave(self) -> None:
         """Leaves the consumer group, if it was joined."""
+        self.leaving = True
         thread = self.consumer._thread
         if thread._consumer is not None:
             await thread.call_thread(thread._consumer.stop)
@@ -111,6 +115,14 @@ class AsFetched(faust.Schema):  # type: ignore[misc]
 class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
     logger = _FAUST_LOGGER
     _has_backlog = True
+
+    async def call_thread(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """Faust runs two calls at a time and cancels none, so two that await a rebalance can deadlock it."""
+
+        async def call() -> Any:
+            return await maybe_async(function(*arguments, **options))
+
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call(), self.thread_loop))
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         service = self.app.settings
@@ -146,9 +158,9 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         consumer._coordinator.check_errors()
         changelogs = self.app.tables.changelog_topics
         wanted = {tp for tp in active_partitions.copy() if tp.topic in changelogs or not self.app.rebalancing}
-        if not (wanted and self._has_backlog):
+        if self.app.leaving or not (wanted and self._has_backlog):
             await asyncio.sleep(_GATHER_SECONDS)
-        if not wanted:
+        if not wanted or self.app.leaving:
             return {}
         found: dict[TP, Any] = await super()._fetch_records(consumer, wanted, **options)
         sizes = (record.serialized_value_size for records in found.values() for record in records)
@@ -178,14 +190,14 @@ class _Consumer(driver.Consumer):  # type: ignore[misc]
         """Does nothing for a partition that has moved away."""
         await self._commit(offsets)
 
-    def ends(self, partitions: set[TP]) -> dict[TP, int]:
-        """The offsets at which the partitions ended when they were last fetched."""
-        ends = {}
-        for tp in partitions:
-            # aiokafka asserts that it is assigned, and a rebalance can begin on its thread at any time.
-            with suppress(AssertionError):
-                ends[tp] = self.highwater(tp)
-        return {tp: end for tp, end in ends.items() if end is not None}
+    def skip_gap(self, tp: TP, offset: int) -> int:
+        """`offset`, moved past what is known to hold no record: markers, aborted and expired records."""
+        # aiokafka asserts that it has a position, and a rebalance can begin on its thread at any time.
+        with suppress(AssertionError, AttributeError, IllegalStateError):
+            position: int = self._thread._consumer._subscription._assigned_state(tp).position
+            if offset >= self.fetched.get(tp, 0):
+                return max(offset, position)
+        return offset
 
     async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
         self.fetched.clear()

@@ -19,6 +19,7 @@ from newsloom.streaming.clients import KafkaFailure, connect
 from newsloom.streaming.cluster_agent import ClusterAgent
 from newsloom.streaming.extract_agent import ExtractAgent
 from newsloom.streaming.generation import check_unchanged, join_generation
+from newsloom.streaming.lag import watch_lag
 from newsloom.streaming.metrics import Metrics
 from newsloom.streaming.monitoring import serving
 from newsloom.streaming.topics import TopicInfo, changelog_topic, record_limit
@@ -35,7 +36,7 @@ def run_worker(settings: Settings, roles: Sequence[str]) -> None:
     Either way threads may be left behind, so the process should end next.
     """
     service = settings.service
-    metrics = Metrics(roles)
+    metrics = Metrics(settings, roles)
     # A record crosses several threads, and at each it may wait this long for a busy one.
     sys.setswitchinterval(0.001)
     with ExitStack() as stack:
@@ -82,7 +83,7 @@ async def _run(
         folder = Path(service.data_dir, f"{changelog}-{topics[changelog].id}").absolute()
         agents.append(ClusterAgent(settings, metrics, limit, fail, folder))
     duties = [_watch_topics(admin, service, topics), *(_keep_running(agent, service) for agent in agents)]
-    tasks = [asyncio.create_task(duty) for duty in duties]
+    tasks = [asyncio.create_task(duty) for duty in (*duties, watch_lag(admin, service, metrics))]
     for task in tasks:
         task.add_done_callback(watch)
 
