@@ -74,7 +74,8 @@ async function moveCursor(index) {
 }
 
 const onCandidate = (task) => () => screen.rows[cursor] && task(screen.rows[cursor]);
-const toggle = onCandidate((row) => send(row.same.includes(screen.place.level) ? "leave" : "join", {}, row.article));
+const isMember = (row) => row.same.includes(screen.place.level);
+const toggle = onCandidate((row) => send(isMember(row) ? "leave" : "join", {}, row.article));
 const scrollTexts = (pages) => () => {
   for (const pane of [$("#current"), $("#candidate")]) pane.scrollBy(0, pages * pane.clientHeight);
 };
@@ -87,13 +88,21 @@ const focus = (selector) => () => {
 const COMMANDS = {
   down: { keys: ["J", "ArrowDown"], help: "Next candidate", run: () => moveCursor(cursor + 1), repeats: true },
   up: { keys: ["K", "ArrowUp"], help: "Previous candidate", run: () => moveCursor(cursor - 1), repeats: true },
-  toggle: { keys: ["Space"], help: "Same event or topic, with all that it is grouped with; again to take it out", run: toggle },
+  toggle: {
+    keys: ["Space"],
+    help: "Same event or topic, with all that it is grouped with; again to take it out",
+    run: toggle,
+  },
   accept: {
     keys: ["Y"],
     help: "Same event or topic, and on to the next candidate",
     run: onCandidate((row) => send("join", {}, row.article).then(() => moveCursor(cursor + 1))),
   },
-  move: { keys: ["M"], help: "Move only the candidate here, out of its group", run: onCandidate((row) => send("move", {}, row.article)) },
+  move: {
+    keys: ["M"],
+    help: "Move only the candidate here, out of its group",
+    run: onCandidate((row) => send("move", {}, row.article)),
+  },
   leave: { keys: ["X"], help: "Take the one under review out of its group", run: () => send("leave") },
   review: { keys: ["Enter"], help: "Done: on to the next one to review", run: () => send("review") },
   reviewAll: { keys: ["Shift+Enter"], help: "Done with its whole group", run: () => send("review-all") },
@@ -104,7 +113,11 @@ const COMMANDS = {
   go: { keys: ["G"], help: "Go to an article by number", now: focus("#position") },
   search: { keys: ["/"], help: "Search; Enter goes to the results", now: focus("#query") },
   threshold: { keys: ["T"], help: "Set the threshold", now: focus("#threshold") },
-  members: { keys: ["E"], help: "List this event or topic", run: () => show({ ...WHOLE_LIST, members_only: !screen.place.members_only }) },
+  members: {
+    keys: ["E"],
+    help: "List this event or topic",
+    run: () => show({ ...WHOLE_LIST, members_only: !screen.place.members_only }),
+  },
   back: { keys: ["Escape"], help: "Back to the similar ones", run: () => show(WHOLE_LIST) },
   readOn: { keys: ["F"], help: "Scroll both texts down", run: scrollTexts(0.8), repeats: true },
   readBack: { keys: ["B"], help: "Scroll both texts up", run: scrollTexts(-0.8), repeats: true },
