@@ -1,14 +1,16 @@
 """Sums up events and topics for their messages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
-from newsloom.clustering.explanation import SPELLED_TERMS, centres
+from newsloom.clustering.explanation import centres, pick_lines
 from newsloom.clustering.hierarchy import Hierarchy
 from newsloom.clustering.items import Items
-from newsloom.compiled import Array
+from newsloom.compiled import Array, offsets
+from newsloom.engine.envelope import Entry
 from newsloom.engine.holdings import Held
 from newsloom.messages import Headline
 
@@ -27,73 +29,59 @@ class Card(Struct, array_like=True, gc=False):
 
 
 class Outline(NamedTuple):
-    """What the vectors say of a cluster. `central` and `places` count within `keys`."""
+    """What the vectors say of a cluster."""
 
-    keys: list[int]
-    central: int
-    places: list[int]
+    central_key: int
+    spellings: bytes
     occurred: tuple[int, int]
 
-    def spell(self, member_spellings: Sequence[bytes]) -> bytes:
-        if len(self.keys) == 1 and self.places == _OWN_ORDER:
-            return member_spellings[0]
-        lines: dict[int, list[bytes]] = {}
-        words = []
-        for place in self.places:
-            member, rank = divmod(place, SPELLED_TERMS)
-            if place >= 0 and member not in lines:
-                lines[member] = member_spellings[member].split(b"\n")
-            words.append(lines[member][rank] if place >= 0 else b"")
-        return b"\n".join(words)
+
+def outlines(
+    hierarchy: Hierarchy, anchors: Array, representatives: Items, spellings_of: Callable[[int], bytes]
+) -> Iterator[Outline]:
+    """`spellings_of` gives those of a base item, by key."""
+    central, spellers, ranks = centres(hierarchy.base.items, *hierarchy.leaves(anchors), representatives)
+    keys, positions = np.unique(spellers, return_inverse=True)
+    texts = [spellings_of(key) if key else b"" for key in keys.tolist()]
+    starts = offsets([*map(len, texts)])[positions].reshape(ranks.shape)
+    spellings = pick_lines(np.frombuffer(b"".join(texts), np.uint8), starts, ranks).tobytes().split(b"\0")
+
+    times, firsts = representatives.times, representatives.records["time_start"]
+    first = np.minimum.reduceat(np.where(times["focal"], times["first"], 1 << 30), firsts)
+    last = np.maximum.reduceat(times["last"] * times["focal"], firsts)
+    return map(Outline, central.tolist(), spellings, zip(first.tolist(), last.tolist(), strict=True))
 
 
-_OWN_ORDER = list(range(SPELLED_TERMS))
-
-
-def outline(hierarchy: Hierarchy, anchors: Array, representatives: Items) -> list[Outline]:
-    bounds, slots = hierarchy.leaves(anchors)
-    central, places = centres(hierarchy.base.items, bounds, slots, representatives)
-    keys, ends = hierarchy.base.keys(slots).tolist(), bounds.tolist()
-    times = representatives.times.tolist()
-    outlines = []
-    runs = zip(
-        representatives.records["time_start"].tolist(),
-        representatives.records["time_count"].tolist(),
-        strict=True,
-    )
-    for index, (centre, term_places, (start, count)) in enumerate(
-        zip(central.tolist(), places.tolist(), runs, strict=True)
-    ):
-        focal = [time for time in times[start : start + count] if time[3]]
-        occurred = (focal[0][0], max([time[1] for time in focal]))
-        outlines.append(Outline(keys[ends[index] : ends[index + 1]], centre, term_places, occurred))
-    return outlines
-
-
-def event_card(shape: Outline, families: Sequence[list[Held]]) -> Card:
-    entries = [held.entry for family in families for held in family]
-    published = [entry.published_at for entry in entries]
-    centre = families[shape.central][0].entry
+def event_card(shape: Outline, centre: Entry, articles: Sequence[Held], earlier: Card | None) -> Card:
+    """With an `earlier` card, `articles` are only those that have joined since."""
+    published = [held.entry.published_at for held in articles]
+    sources = {held.entry.source for held in articles if held.entry.source}
+    count, reprints = len(articles), sum([held.vector is not None for held in articles])
+    if earlier:
+        published += [earlier.first_published_at, earlier.last_published_at]
+        sources.update(earlier.sources)
+        count, reprints = count + earlier.articles, reprints + earlier.reprints
+    headline = Headline(centre.id, centre.title, centre.url, centre.source)
     return Card(
-        Headline(centre.id, centre.title, centre.url, centre.source),
-        len(entries),
-        len(entries) - len(families),
-        tuple(sorted({entry.source for entry in entries if entry.source})),
+        headline,
+        count,
+        reprints,
+        (*sorted(sources),),
         min(published),
         max(published),
         shape.occurred,
-        shape.spell([family[0].spellings for family in families]),
+        shape.spellings,
     )
 
 
-def topic_card(shape: Outline, events: Sequence[Card]) -> Card:
+def topic_card(shape: Outline, centre: Card, events: Sequence[Card]) -> Card:
     return Card(
-        events[shape.central].headline,
+        centre.headline,
         sum([event.articles for event in events]),
         sum([event.reprints for event in events]),
         tuple({source for event in events for source in event.sources}),
         min([event.first_published_at for event in events]),
         max([event.last_published_at for event in events]),
         (min([event.occurred[0] for event in events]), max([event.occurred[1] for event in events])),
-        shape.spell([event.spellings for event in events]),
+        shape.spellings,
     )

@@ -51,11 +51,14 @@ class Layer(Generic[M]):
         self._unsaved_groups.update(changed_serials(changes))
         return changes
 
-    def due(self, now: Mark, released: Mark | None, reach: float, max_days: float, max_size: int) -> Array:
+    def due(
+        self, now: Mark, released: Mark | None, reach: float, max_days: float, max_size: int, max_items: int
+    ) -> Array:
         """The anchors of the clusters that should close.
 
         Those are the ones too large; those too long, whose start is past the hold; and those that no
-        article has joined, and that have been out of `reach` of the clock, for the whole hold.
+        article has joined, and that have been out of `reach` of the clock, for the whole hold. Beyond
+        `max_items` in all, those that have been quiet longest are due as well.
         """
         anchors, extent = self.hierarchy.extents()
         due = extent["leaves"] >= max_size
@@ -65,6 +68,8 @@ class Layer(Generic[M]):
                 out_of_reach &= (extent["latest"] + reach < time) | (extent["earliest"] - reach > time)
             too_long = extent["latest"] - extent["earliest"] > max_days * DAY
             due |= out_of_reach | (too_long & (extent["first_arrival"] <= released.arrivals))
+        if (excess := self.hierarchy.base.size - max_items) > 0:
+            due[np.argsort(extent["last_arrival"])[:excess]] = True
         return np.asarray(anchors[due])
 
     def close(self, groups: Sequence[Group[M]], keys: Array) -> None:

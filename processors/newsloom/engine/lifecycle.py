@@ -1,5 +1,6 @@
 """Gives clusters stable identities, and says how they changed. Serves events and topics alike."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Generic, Literal, TypeVar
 
@@ -28,6 +29,14 @@ class Change(Struct, Generic[M], gc=False):
     others: Sequence[Group[M]] = ()
 
 
+class _Cluster(Struct, Generic[M], eq=False, gc=False):
+    anchor: int
+    members: Sequence[M]
+    owners: list[Group[M] | None]  # each member's old group
+    shares: dict[Group[M], int]  # how many members each of those has here
+    heir_of: Group[M] | None = None
+
+
 class Lifecycle(Generic[M]):
     """A cluster of fewer than `least_members` has no group."""
 
@@ -39,10 +48,13 @@ class Lifecycle(Generic[M]):
         self._least_members = least_members
 
     def add(self, group: Group[M]) -> None:
+        self._enter(group, group.anchor, group.members)
+        self.group_of.update(dict.fromkeys(group.members, group))
+
+    def _enter(self, group: Group[M], anchor: int, members: Sequence[M]) -> None:
+        group.anchor, group.members = anchor, members
         self.groups[group.serial] = group
-        self.sizes[len(group.members)] = self.sizes.get(len(group.members), 0) + 1
-        for member in group.members:
-            self.group_of[member] = group
+        self.sizes[len(members)] = self.sizes.get(len(members), 0) + 1
 
     def _drop(self, group: Group[M]) -> None:
         del self.groups[group.serial]
@@ -63,68 +75,79 @@ class Lifecycle(Generic[M]):
         or else the oldest. Changes come in an order that a consumer can apply: merges, splits,
         removals, and then additions.
         """
-        group_of = self.group_of
-        heirs: dict[Group[M], tuple[int, int]] = {group_of[m]: (0, 0) for m in departed if m in group_of}
+        leaving = {member: self.group_of[member] for member in departed if member in self.group_of}
         kept = []
         for anchor, members in clusters:
-            shares: dict[Group[M], int] = {}
-            for old in map(group_of.get, members):
-                if old is not None:
-                    shares[old] = shares.get(old, 0) + 1
-            is_kept = len(members) >= self._least_members
-            for old, share in shares.items():
-                if share * is_kept > heirs.setdefault(old, (0, 0))[0]:
-                    heirs[old] = (share, anchor)
-            if is_kept:
-                kept.append((anchor, members, shares))
+            owners = [*map(self.group_of.get, members)]
+            if len(members) < self._least_members:
+                leaving.update((member, old) for member, old in zip(members, owners, strict=True) if old)
+                continue
+            for member in leaving.keys() & members if leaving else ():
+                del leaving[member]
+            kept.append(
+                _Cluster(anchor, members, owners, Counter(filter(None, owners)) if any(owners) else {})
+            )
 
-        changes: list[Change[M]] = []
-        survivor_of = {old: old for old in heirs}
-        successors: list[Group[M] | None] = []
-        for anchor, _, shares in kept:
-            olds = [old for old in shares if heirs[old][1] == anchor]
-            if len(olds) > 1:
-                olds.sort(key=lambda old: (-len(old.members), old.serial))
-                survivor_of.update(dict.fromkeys(olds, olds[0]))
-                changes.append(Change("merged", olds[0], others=olds[1:]))
-            successors.append(olds[0] if olds else None)
-
-        # What each survivor holds after the merges. Members are struck off as they are accounted for.
-        left: dict[Group[M], dict[M, None]] = {}
-        for old in sorted(heirs, key=lambda old: old.serial):
-            left.setdefault(survivor_of[old], {}).update(dict.fromkeys(old.members))
+        survivor_of = {old: old for old in leaving.values()}
+        changes = _inherit(kept, survivor_of)
+        for old in survivor_of:
             self._drop(old)
+            old.members = ()
+        removed: dict[Group[M], list[M]] = defaultdict(list)
+        for member, old in leaving.items():
+            removed[survivor_of[old]].append(member)
+            del self.group_of[member]
 
         additions: list[Change[M]] = []
-        outcomes = []
-        for (anchor, members, shares), group in zip(kept, successors, strict=True):
+        for cluster in kept:
+            members, shares = cluster.members, cluster.shares
+            group = cluster.heir_of or Group(self._next_serial(), 0, ())
+            self._enter(group, cluster.anchor, members)
             if not shares:
-                group = Group(self._next_serial(), anchor, members)
+                self.group_of.update(dict.fromkeys(members, group))
                 additions.append(Change("created", group, members))
-            else:
-                source = group or survivor_of[max(shares, key=lambda old: (shares[old], -old.serial))]
-                held = left[source]
-                staying, added = [m for m in members if m in held], [m for m in members if m not in held]
-                for member in staying:
-                    del held[member]
-                if group is None:
-                    group = Group(self._next_serial(), anchor, members)
-                    changes.append(Change("split", group, staying, others=[source]))
-                    staying = []
-                if (changed := [m for m in staying if m in revised]) or added:
-                    additions.append(Change("updated", group, added, changed))
-            outcomes.append((group, anchor, members))
+                continue
+            source = cluster.heir_of or survivor_of[max(shares, key=lambda old: (shares[old], -old.serial))]
+            added, from_source = [], []
+            for member, old in [
+                pair for pair in zip(members, cluster.owners, strict=True) if pair[1] is not group
+            ]:
+                self.group_of[member] = group
+                if old and survivor_of[old] is source:
+                    from_source.append(member)
+                    continue
+                added.append(member)
+                if old:
+                    removed[survivor_of[old]].append(member)
+            changed = []
+            if group is not source:
+                changes.append(Change("split", group, from_source, others=[source]))
+                removed.setdefault(source, [])  # it needs a message with its new summary
+            elif revised:
+                listed = set(added)
+                changed = [member for member in members if member in revised and member not in listed]
+            if added or changed:
+                additions.append(Change("updated", group, added, changed))
 
-        # A group that only lost members to a split still needs a message with its new summary.
-        silent = {change.others[0] for change in changes if change.kind == "split"}
-        silent.difference_update(change.group for change in additions)
-        for group, removed in left.items():
-            if removed or group in silent:
-                changes.append(Change("updated", group, removed=list(removed)))
-            for member in removed:
-                del group_of[member]
-            group.members = ()
-        for group, anchor, members in outcomes:
-            group.anchor, group.members = anchor, members
-            self.add(group)
-        return changes + additions + [Change("closed", group) for group in left if not group.members]
+        told = {change.group for change in additions} if removed else ()
+        losers = sorted(removed, key=lambda group: group.serial)
+        changes += [Change("updated", g, removed=removed[g]) for g in losers if removed[g] or g not in told]
+        return changes + additions + [Change("closed", group) for group in losers if not group.members]
+
+
+def _inherit(clusters: Sequence[_Cluster[M]], survivor_of: dict[Group[M], Group[M]]) -> list[Change[M]]:
+    """Sets each cluster's `heir_of` and what each old group becomes part of, and returns the merges."""
+    heirs: dict[Group[M], _Cluster[M]] = {}
+    for cluster in clusters:
+        for old, share in cluster.shares.items():
+            if old not in heirs or share > heirs[old].shares[old]:
+                heirs[old] = cluster
+    merges: list[Change[M]] = []
+    for cluster in clusters:
+        if olds := [old for old in cluster.shares if heirs[old] is cluster]:
+            if len(olds) > 1:
+                olds.sort(key=lambda old: (-len(old.members), old.serial))
+                merges.append(Change("merged", olds[0], others=olds[1:]))
+            cluster.heir_of = olds[0]
+            survivor_of.update(dict.fromkeys(olds, olds[0]))
+    return merges

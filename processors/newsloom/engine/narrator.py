@@ -1,22 +1,19 @@
 """Turns a stream's changes into messages."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import msgspec
-import numpy as np
-
-from newsloom.clustering.explanation import neighbours
-from newsloom.clustering.similarity import FULL_SCORE
-from newsloom.engine.cards import Card, event_card, outline, topic_card
+from newsloom.engine.cards import Card, event_card, outlines, topic_card
 from newsloom.engine.events import Events
 from newsloom.engine.layer import changed_serials
-from newsloom.engine.lifecycle import Change, Group
+from newsloom.engine.lifecycle import Change
 from newsloom.engine.names import Names
+from newsloom.engine.references import article_references
 from newsloom.engine.topics import Topics, anchors_of
-from newsloom.engine.wording import EVENT_TYPES, TOPIC_TYPES, as_datetime, summary_fields, tell
-from newsloom.messages import ArticleRef, EventRef, Message, Neighbour, WeightedTerm
+from newsloom.engine.wording import EVENT_TYPES, TOPIC_TYPES, summary_fields, tell
+from newsloom.messages import EventRef, Message, WeightedTerm
 
 _TOPIC_TERMS = 20
 _MAX_CACHED_CARDS = 100_000
@@ -34,27 +31,40 @@ class Narrator:
 
     def event_messages(self, changes: Sequence[Change[str]]) -> list[Message]:
         serials = changed_serials(changes)
-        for serial in serials:
+        growth = {}
+        for change in changes:
+            earlier = self._cards.get(change.group.serial)
+            is_growth = change.kind == "updated" and not (change.revised or change.removed)
+            if earlier and is_growth:
+                growth[change.group.serial] = (earlier, change.added)
+        for serial, count in Counter(serials).items():
             self._cards.pop(serial, None)
-        cards = self.event_cards(serials)
+            if count > 1:
+                growth.pop(serial, None)
+        cards = self._event_cards(serials, growth)
         fields = {
             serial: summary_fields(cards.get(serial))
             | self._stream_fields
             | {"event_id": self._names.event(serial)}
             for serial in set(serials)
         }
-        reference = self._article_references(changes).__getitem__
+        reference = article_references(self._events, changes).__getitem__
         return [
             message
             for change in changes
             for message in tell(change, EVENT_TYPES, fields.__getitem__, self._names.event, str, reference)
         ]
 
-    def event_cards(self, serials: Iterable[int]) -> dict[int, Card]:
-        """The cards of those that are open, or closed and still in a topic's graph."""
+    def _event_cards(
+        self, serials: Iterable[int], growth: Mapping[int, tuple[Card, Sequence[str]]]
+    ) -> dict[int, Card]:
+        """The cards of those that are open, or closed and still in a topic's graph.
+
+        For an event that has only grown, `growth` has its last card and its new articles.
+        """
         if len(self._cards) > _MAX_CACHED_CARDS:
             self._cards.clear()
-        layer, families = self._events.layer, self._events.holdings.families
+        layer, holdings = self._events.layer, self._events.holdings
         cards, missing = {}, []
         for serial in set(serials):
             if card := self._topics.closed_events.get(serial) or self._cards.get(serial):
@@ -63,57 +73,27 @@ class Narrator:
                 missing.append(event)
         if missing:
             anchors = anchors_of(missing)
-            shapes = outline(layer.hierarchy, anchors, self._topics.representatives(anchors))
+            representatives = self._topics.representatives(anchors)
+            shapes = outlines(
+                layer.hierarchy, anchors, representatives, lambda key: holdings.families[key][0].spellings
+            )
             for event, shape in zip(missing, shapes, strict=True):
+                earlier, article_ids = growth.get(event.serial, (None, event.members))
+                centre, articles = (
+                    holdings.families[shape.central_key][0],
+                    [*map(holdings.by_id.__getitem__, article_ids)],
+                )
                 cards[event.serial] = self._cards[event.serial] = event_card(
-                    shape, [families[key] for key in shape.keys]
+                    shape, centre.entry, articles, earlier
                 )
         return cards
 
     def take_cards(self, serials: Sequence[int]) -> dict[int, Card]:
         """For events that are closing."""
-        cards = self.event_cards(serials)
+        cards = self._event_cards(serials, {})
         for serial in serials:
             self._cards.pop(serial, None)
         return cards
-
-    def _article_references(self, changes: Sequence[Change[str]]) -> dict[str, ArticleRef]:
-        holdings, hierarchy = self._events.holdings, self._events.layer.hierarchy
-        groups: dict[Group[str], int] = {}
-        listed, queries = [], []
-        for change in changes:
-            for article_id in (*change.added, *change.revised):
-                held = holdings.by_id[article_id]
-                listed.append(held)
-                queries.append(
-                    (groups.setdefault(change.group, len(groups)), held.family, held.vector is not None)
-                )
-        if not listed:
-            return {}
-        table = np.array(queries, np.int64)
-        table[:, 1] = hierarchy.base.slots(table[:, 1].copy())
-        found = neighbours(
-            hierarchy.base.items, hierarchy.base.measure, *hierarchy.leaves(anchors_of(groups)), table
-        )
-
-        references = {}
-        for held, (key, score, *ranks) in zip(listed, found.tolist(), strict=True):
-            entry, original, nearest = held.entry, holdings.families[held.family][0], None
-            if key:
-                words = original.spellings.decode().split("\n")
-                shared = [words[rank] for rank in ranks if rank >= 0]
-                nearest = Neighbour(holdings.families[key][0].entry.id, round(score / FULL_SCORE, 3), shared)
-            references[entry.id] = ArticleRef(
-                entry.id,
-                entry.title,
-                entry.url,
-                entry.source,
-                as_datetime(entry.published_at),
-                None if original is held else original.entry.id,
-                nearest,
-                msgspec.json.decode(entry.metadata) if entry.metadata else None,
-            )
-        return references
 
     def topic_messages(self, changes: Sequence[Change[int]]) -> list[Message]:
         if not changes:
@@ -121,7 +101,7 @@ class Narrator:
         layer, names = self._topics.layer, self._names
         serials = set(changed_serials(changes))
         topics = [layer.lifecycle.groups[serial] for serial in serials if serial in layer.lifecycle.groups]
-        cards = self.event_cards(serial for topic in topics for serial in topic.members)
+        cards = self._event_cards([serial for topic in topics for serial in topic.members], {})
         anchors = anchors_of(topics)
         representatives = layer.hierarchy.representatives(anchors)
 
@@ -129,11 +109,11 @@ class Narrator:
             serial: summary_fields(None) | {"event_count": 0, "terms": []}
             for serial in serials - layer.lifecycle.groups.keys()
         }
-        shapes = outline(layer.hierarchy, anchors, representatives)
+        shapes = outlines(layer.hierarchy, anchors, representatives, lambda serial: cards[serial].spellings)
         weights = representatives.terms["weight"].tolist()
         runs = representatives.records[["squares", "term_start", "term_count"]].tolist()
         for topic, shape, (squares, start, count) in zip(topics, shapes, runs, strict=True):
-            card = topic_card(shape, [cards[serial] for serial in shape.keys])
+            card = topic_card(shape, cards[shape.central_key], [cards[serial] for serial in topic.members])
             spelled = zip(card.spellings.decode().split("\n"), weights[start : start + count], strict=False)
             unit = 1000 / math.sqrt(squares or 1)
             terms = [WeightedTerm(word, round(weight * unit) / 1000) for word, weight in spelled if word]

@@ -141,7 +141,12 @@ class Stream:
     def _sweep(self, now: Mark, released: Mark | None, step: Step) -> None:
         limits, self.has_changed = self._retention, True
         due = self.events.layer.due(
-            now, released, self._event_reach, limits.max_event_days, limits.max_event_articles
+            now,
+            released,
+            self._event_reach,
+            limits.max_event_days,
+            limits.max_event_articles,
+            limits.max_held_articles,
         )
         if len(due):
             self._rebuild_topics(step)
@@ -149,7 +154,12 @@ class Stream:
 
         def due_topics() -> Array:
             return self.topics.layer.due(
-                now, released, self._topic_reach, limits.max_topic_days, limits.max_topic_events
+                now,
+                released,
+                self._topic_reach,
+                limits.max_topic_days,
+                limits.max_topic_events,
+                limits.max_held_articles,
             )
 
         if self.topics.stale_events and len(due_topics()):

@@ -1,0 +1,68 @@
+"""Lists articles for messages, each with the reason why it is in its event."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from newsloom.clustering.explanation import neighbours
+from newsloom.clustering.hierarchy import Hierarchy
+from newsloom.clustering.items import pack, select, unpack
+from newsloom.clustering.similarity import FULL_SCORE
+from newsloom.engine.events import Events
+from newsloom.engine.holdings import Held
+from newsloom.engine.lifecycle import Change
+from newsloom.engine.wording import as_datetime
+from newsloom.messages import ArticleRef, Neighbour
+
+
+def article_references(events: Events, changes: Sequence[Change[str]]) -> dict[str, ArticleRef]:
+    """For every article that the changes add or revise."""
+    holdings, hierarchy = events.holdings, events.layer.hierarchy
+    originals, anchors, reprints = [], [], []
+    for change in changes:
+        for held in map(holdings.by_id.__getitem__, (*change.added, *change.revised)):
+            if held.vector:
+                reprints.append(held)
+            else:
+                originals.append(held)
+                anchors.append(change.group.anchor)
+
+    references = {}
+    found = [*_nearest_members(hierarchy, originals, anchors), *_compared_to_originals(hierarchy, reprints)]
+    for held, (key, score, *ranks) in zip(originals + reprints, found, strict=True):
+        entry, nearest = held.entry, None
+        if key:
+            words = held.spellings.decode().split("\n")
+            shared = [words[rank] for rank in ranks if rank >= 0]
+            nearest = Neighbour(
+                holdings.families[key][0].entry.id, round(score * 1000 / FULL_SCORE) / 1000, shared
+            )
+        references[entry.id] = ArticleRef(
+            entry.id,
+            entry.title,
+            entry.url,
+            entry.source,
+            as_datetime(entry.published_at),
+            nearest.article_id if nearest and held.vector else None,
+            nearest,
+            msgspec.json.decode(entry.metadata) if entry.metadata else None,
+        )
+    return references
+
+
+def _nearest_members(hierarchy: Hierarchy, originals: list[Held], anchors: list[int]) -> Iterator[list[int]]:
+    if originals:
+        graph, (distinct, clusters) = hierarchy.base, np.unique(anchors, return_inverse=True)
+        queries = np.column_stack([clusters, graph.slots(np.array([held.family for held in originals]))])
+        yield from neighbours(graph.items, graph.measure, *hierarchy.leaves(distinct), queries).tolist()
+
+
+def _compared_to_originals(hierarchy: Hierarchy, reprints: list[Held]) -> Iterator[list[int]]:
+    """A reprint is no item of the graph, so each is set beside its original in a cluster of their own."""
+    if reprints:
+        graph, count = hierarchy.base, len(reprints)
+        originals = select(graph.items, graph.slots(np.array([held.family for held in reprints])))
+        pairs = unpack([*pack(originals), *(held.vector for held in reprints if held.vector)])
+        queries = np.column_stack([np.arange(count), np.arange(count, 2 * count)])
+        yield from neighbours(pairs, graph.measure, np.arange(count + 1), np.arange(count), queries).tolist()
