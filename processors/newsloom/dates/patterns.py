@@ -40,7 +40,8 @@ class _Branch:
 
 class Patterns(NamedTuple):
     trie: Array
-    roots: dict[int, list[int]]  # for each role, the rows at which a match can start with it
+    roots: Array  # the rows at which a match can start
+    root_roles: Array  # the role that each of them tests
 
 
 def compile_patterns(rules: Iterable[tuple[int, str]], slots: Mapping[str, int]) -> Patterns:
@@ -56,11 +57,9 @@ def compile_patterns(rules: Iterable[tuple[int, str]], slots: Mapping[str, int])
             branch.ending = max(branch.ending, (1000 * reach - order, kind, length))
     rows: list[list[int]] = []
     _flatten(root, NONE, rows)
-    roots: dict[int, list[int]] = {}
-    for number, row in enumerate(rows):
-        if row[Node.PARENT] == NONE:
-            roots.setdefault(row[Node.ROLE], []).append(number)
-    return Patterns(np.array(rows, np.int32), roots)
+    trie = np.array(rows, np.int32)
+    roots = np.flatnonzero(trie[:, Node.PARENT] == NONE).astype(np.int32)
+    return Patterns(trie, roots, trie[roots, Node.ROLE])
 
 
 def _choices(pending: list[str]) -> list[tuple[str, ...]]:

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 
@@ -48,7 +49,8 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     groups: dict[str, str] = {}
 
 
-class Vocabulary(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
     """A language's entries, in lower case and cut as the tokeniser cuts them, and its conventions."""
 
     entries: dict[tuple[str, ...], Reading]
