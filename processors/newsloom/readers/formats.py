@@ -1,9 +1,10 @@
 """Tells a file's format, by its content first: names are often wrong, and a pipe has none."""
 
+import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 from newsloom.errors import BadInput
 from newsloom.readers.json_records import json_lines, json_values, read_blank
@@ -24,7 +25,7 @@ _OTHER_FORMATS = {
 
 
 def file_records(
-    source: Source, file: BinaryIO, fields: Fields, csv_encoding: str
+    source: Source, file: io.BufferedReader, fields: Fields, csv_encoding: str
 ) -> Iterator[tuple[int, Any]]:
     """Each record with its line, or a `BadInput` in its place. Raises one where the rest cannot be read."""
     suffix = source.suffix
@@ -59,7 +60,7 @@ def file_records(
     return table_rows(prefixed(head, file), fields, csv_encoding)
 
 
-def _through_first_line(file: BinaryIO) -> bytes:
+def _through_first_line(file: io.BufferedReader) -> bytes:
     head = file.readline(MAX_RECORD_BYTES)
     while len(head) < MAX_RECORD_BYTES and not head.removeprefix(BOM_UTF8).strip():
         more = read_blank(file) + file.readline(MAX_RECORD_BYTES)

@@ -7,7 +7,7 @@ from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
@@ -36,7 +36,7 @@ def decode_json(data: bytes) -> Any:
         raise _explained(error) from None
 
 
-def json_lines(head: bytes, file: BinaryIO) -> Iterator[tuple[int, Any]]:
+def json_lines(head: bytes, file: io.BufferedReader) -> Iterator[tuple[int, Any]]:
     """A value a line. `head` is the whole lines already read from `file`."""
     read_line = partial(file.readline, MAX_RECORD_BYTES)
     number, head_lines = 0, head.count(b"\n")
@@ -57,18 +57,18 @@ def json_lines(head: bytes, file: BinaryIO) -> Iterator[tuple[int, Any]]:
                     continue
                 record = error
                 if _JOINED.search(line):
-                    joined = [value for _, value in json_values(io.BytesIO(line))]
+                    joined = [value for _, value in json_values(io.BufferedReader(io.BytesIO(line)))]
                     record = error if any(isinstance(value, BadInput) for value in joined) else joined
             yield number, record
 
 
-def read_blank(file: BinaryIO) -> bytes:
+def read_blank(file: io.BufferedReader) -> bytes:
     """The white space that comes next, as far as it is buffered: a long run of it goes in few calls."""
-    ahead: bytes = file.peek()  # type: ignore[attr-defined]
+    ahead = file.peek()
     return file.read(len(ahead) - len(ahead.lstrip()))
 
 
-def json_values(file: BinaryIO) -> Iterator[tuple[int, Any]]:
+def json_values(file: io.BufferedReader) -> Iterator[tuple[int, Any]]:
     """The values of a file however it is indented, with the outer arrays opened, in bounded memory."""
     text = _Window(file)
     in_array = False
@@ -94,7 +94,7 @@ def json_values(file: BinaryIO) -> Iterator[tuple[int, Any]]:
 class _Window:
     """The part of a file around the value being read."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: io.BufferedReader) -> None:
         # Bad bytes become surrogates, so that only the record that holds them is refused.
         self._decoder = io.IncrementalNewlineDecoder(getincrementaldecoder("utf-8")("surrogateescape"), True)
         self._file = file
@@ -159,7 +159,7 @@ class _Window:
     def _extend(self, count: int) -> bool:
         parts: list[bytes] = []
         try:
-            while count > 0 and not self.fault and (part := self._file.read1(_CHUNK)):  # type: ignore[attr-defined]
+            while count > 0 and not self.fault and (part := self._file.read1(_CHUNK)):
                 parts.append(part)
                 count -= len(part)
         except BadInput as error:  # what came before the damage is still good

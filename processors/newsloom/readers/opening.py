@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib import import_module
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple, cast
 
 from newsloom.errors import BadInput, NewsloomError
 from newsloom.readers.limits import MAX_DOCUMENT_BYTES, MAX_EXPANSION
@@ -66,13 +66,13 @@ def _sources(path: str, in_folder: bool, seen: set[tuple[int, int]]) -> Iterator
 
 
 @contextmanager
-def opened(source: Source, on_read: Callable[[int], None]) -> Iterator[tuple[BinaryIO, datetime]]:
+def opened(source: Source, on_read: Callable[[int], None]) -> Iterator[tuple[io.BufferedReader, datetime]]:
     """The content and when it was last changed; `on_read` hears of each run of stored bytes.
 
     Reading raises `BadInput` where the file is damaged or expands without end.
     """
     try:
-        file = sys.stdin.buffer if source.path == "-" else open(source.path, "rb")  # noqa: SIM115
+        file = cast(io.BufferedReader, sys.stdin.buffer) if source.path == "-" else open(source.path, "rb")  # noqa: SIM115
     except OSError as error:
         raise _unreadable(source.name, error) from None
     try:
@@ -86,15 +86,15 @@ def opened(source: Source, on_read: Callable[[int], None]) -> Iterator[tuple[Bin
             file.close()
 
 
-def prefixed(head: bytes, rest: BinaryIO) -> BinaryIO:
+def prefixed(head: bytes, rest: io.BufferedReader) -> io.BufferedReader:
     """A stream that gives back what was read to tell its format. Pipes cannot seek."""
     return io.BufferedReader(_Relay(head, rest), _BUFFER_BYTES)
 
 
-def _decompressed(file: BinaryIO, on_read: Callable[[int], None]) -> BinaryIO:
+def _decompressed(file: io.BufferedReader, on_read: Callable[[int], None]) -> io.BufferedReader:
     head = file.read(6)
     stored = _Relay(head, file, on_read)
-    buffered = io.BufferedReader(stored, _BUFFER_BYTES)
+    buffered: io.BufferedReader = io.BufferedReader(stored, _BUFFER_BYTES)
     module = next((module for magic, module in _COMPRESSIONS.items() if head.startswith(magic)), None)
     if module is None:
         return buffered
@@ -110,9 +110,11 @@ def _decompressed(file: BinaryIO, on_read: Callable[[int], None]) -> BinaryIO:
 class _Relay(io.RawIOBase):
     """Passes on what is there without waiting for more, so that a slow pipe's lines come at once."""
 
-    def __init__(self, head: bytes, rest: BinaryIO, on_read: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self, head: bytes, rest: io.BufferedReader, on_read: Callable[[int], None] | None = None
+    ) -> None:
         # This empties the buffer of `rest`: `readinto1` would hold those bytes back while it read on.
-        self._head = io.BytesIO(head and head + rest.read1())  # type: ignore[attr-defined]
+        self._head = io.BytesIO(head and head + rest.read1())
         self._rest = rest
         self._on_read = on_read
         self.total = 0
@@ -128,7 +130,7 @@ class _Relay(io.RawIOBase):
         return count
 
     def _more(self, buffer: memoryview) -> int:
-        return int(self._rest.readinto1(buffer))  # type: ignore[attr-defined]
+        return self._rest.readinto1(buffer)
 
 
 class _Decompressing(_Relay):

@@ -5,7 +5,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 from newsloom.errors import BadInput
 from newsloom.readers.limits import MAX_RECORD_BYTES, quoted, too_large
@@ -20,7 +20,7 @@ _WHOLE_NUMBER = re.compile(r"\d+\.0")
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 
 
-def table_rows(file: BinaryIO, fields: Fields, encoding: str) -> Iterator[tuple[int, Any]]:
+def table_rows(file: io.BufferedReader, fields: Fields, encoding: str) -> Iterator[tuple[int, Any]]:
     """Each row by its columns' names, with its first line. Raises `BadInput` if there is no header."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     lines = _Lines(io.TextIOWrapper(file, encoding, errors="surrogateescape"))

@@ -13,7 +13,8 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (10_000, 100_000)
 _NO_DATE = re.compile(r"0000-00-00.*|0001-01-01.*|nat|nan|null|none|n/?a|unknown|", re.I)
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?", re.A)
-_COMPACT = re.compile(r"((?:1[6-9]|20)\d\d[01]\d[0-3]\d)(\d{4}|\d{6})?", re.A)
+_COMPACT = re.compile(r"((?:1[6-9]|20)\d\d[01]\d[0-3]\d)(\d{6})?", re.A)
+_MINUTES_OR_1976 = re.compile(r"(?:199|20[0-4])\d(?:0\d|1[0-2])[0-3]\d[0-2]\d[0-5]\d", re.A)
 _YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?!\d)[.日일]?T?")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])\.?")
 _WEEKDAY = re.compile(r"^[^\W\d]+(?:-feira)?\.?,\s*(?=\d\d?\b|[^\W\d])")
@@ -116,6 +117,8 @@ class Timestamps:
             return None
         if compact := _COMPACT.fullmatch(text.removesuffix(".0")):
             return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
+        if _MINUTES_OR_1976.fullmatch(text):
+            raise _Unclear("may be a time without seconds or epoch milliseconds; add the seconds")
         if _NUMBER.fullmatch(text):
             return _from_number(float(text.replace(",", ".")), self._zone)
         if text[8:9] == "T" and text[:8].isdigit():
