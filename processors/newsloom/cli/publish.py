@@ -4,8 +4,8 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
+from newsloom.cli.files import add_file_arguments, chosen_files, progress_bar, report_rejected
 from newsloom.errors import NewsloomError
-from newsloom.terminal import printable
 
 if TYPE_CHECKING:
     from newsloom.articles import Rejected
@@ -13,9 +13,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files", metavar="FILE", nargs="*", help="files or folders of articles; - for standard input"
-    )
+    add_file_arguments(parser)
     parser.add_argument(
         "--dead-letters",
         action="store_true",
@@ -24,14 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace, settings: "Settings") -> int:
-    if bool(arguments.files) == arguments.dead_letters:
-        raise NewsloomError("give either files of articles (- for standard input) or --dead-letters")
+    if arguments.dead_letters and (arguments.files or arguments.example):
+        raise NewsloomError("--dead-letters takes no files")
     failed = 0
 
     def report(rejected: "Rejected") -> None:
         nonlocal failed
         failed += 1
-        print(printable(f"{rejected.origin}: {rejected.message}"), file=sys.stderr)
+        report_rejected(rejected)
 
     if arguments.dead_letters:
         from newsloom.streaming.dead_letters import republish
@@ -41,6 +39,8 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
         from newsloom.readers import Reader
         from newsloom.streaming.publishing import publish
 
-        sent = publish(settings.service, Reader(settings.input).files(arguments.files), report)
+        with progress_bar("Publishing") as show_progress:
+            items = Reader(settings.input).files(chosen_files(arguments), progress=show_progress)
+            sent = publish(settings.service, items, report)
     print(f"{sent:,} published" + (f", {failed:,} rejected" if failed else ""), file=sys.stderr)
     return 1 if failed else 0

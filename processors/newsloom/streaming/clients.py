@@ -18,6 +18,24 @@ Headers = Sequence[tuple[str, bytes | None]]
 _FENCED = {KafkaError._FENCED, KafkaError.PRODUCER_FENCED, KafkaError.INVALID_PRODUCER_EPOCH}
 
 
+class _FewRepeats(logging.Filter):
+    """While a broker is down, each client reports many failed connections a second."""
+
+    _quiet_until = 0.0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.getMessage().startswith("FAIL"):
+            return True
+        if record.created < self._quiet_until:
+            return False
+        self._quiet_until = record.created + 10
+        return True
+
+
+_logger = logging.getLogger("newsloom.kafka")
+_logger.addFilter(_FewRepeats())
+
+
 class KafkaFailure(NewsloomError):
     """Kafka could not be reached, or did not do as asked."""
 
@@ -38,7 +56,7 @@ def client_config(service: Service) -> dict[str, Any]:
     config = {
         "bootstrap.servers": service.broker,
         "client.id": service.application,
-        "logger": logging.getLogger("newsloom.kafka"),
+        "logger": _logger,
         # Its warnings are about things that it retries by itself.
         "log_level": 3,
         "enable.metrics.push": False,

@@ -15,6 +15,7 @@ import aiokafka
 import faust
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from aiokafka.errors import IllegalStateError
+from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
@@ -59,6 +60,7 @@ class App(faust.App):  # type: ignore[misc]
             group,
             broker="kafka://",
             web_enabled=False,
+            TableManager=_TableManager,
             topic_allow_declare=False,
             topic_disable_leader=True,
             table_standby_replicas=0,
@@ -110,6 +112,15 @@ class AsFetched(faust.Schema):  # type: ignore[misc]
 
     def loads_value(self, app: App, message: ConsumerMessage, **_: Any) -> Any:
         return message.value
+
+
+class _TableManager(TableManager):  # type: ignore[misc]
+    logger = _FAUST_LOGGER
+
+    async def on_start(self) -> None:
+        """As Faust's, without first waiting a second for more tables to be declared."""
+        await self._update_channels()
+        await self.recovery.start()
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]

@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import gc
 import logging
 import signal
 import sys
@@ -39,6 +40,9 @@ def run_worker(settings: Settings, roles: Sequence[str]) -> None:
     metrics = Metrics(settings, roles)
     # A record crosses several threads, and at each it may wait this long for a busy one.
     sys.setswitchinterval(0.001)
+    # A full collection stops every thread, heartbeats included, and the engine makes few cycles.
+    gc.freeze()
+    gc.set_threshold(50_000)
     with ExitStack() as stack:
         if "cluster" in roles:
             stack.enter_context(_holding(Path(service.data_dir)))
