@@ -39,6 +39,9 @@ _ONE_SMALL_NODE = {
     "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAINTEXT",
+    # A killed broker cannot register again until its session has run out.
+    "broker.session.timeout.ms": 4000,
+    "broker.heartbeat.interval.ms": 500,
     "auto.create.topics.enable": "false",
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 1000,
@@ -66,7 +69,7 @@ class Broker:
     `listeners` maps the names of further listeners to their security protocols; `addresses` has them all.
     """
 
-    def __init__(self, folder, *, listeners=None, properties=None, heap="384m"):
+    def __init__(self, folder, *, listeners=None, properties=None, format_arguments=(), heap="384m"):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.log = self.folder / "broker.log"
@@ -80,6 +83,7 @@ class Broker:
             *("-cp", f"{_jars()}/*"),
         ]
         self._process = None
+        self._format_arguments = format_arguments
         protocols = {"PLAINTEXT": "PLAINTEXT", "CONTROLLER": "PLAINTEXT"} | (listeners or {})
         self.addresses = {
             name: f"127.0.0.1:{port}"
@@ -101,7 +105,9 @@ class Broker:
         cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", "-c", self._properties]
         with self.log.open("ab") as log:
-            subprocess.run([*self._java, *storage], stdout=log, stderr=log, check=True)
+            subprocess.run(
+                [*self._java, *storage, *self._format_arguments], stdout=log, stderr=log, check=True
+            )
         self.start()
         return self
 

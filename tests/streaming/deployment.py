@@ -9,20 +9,28 @@ import time
 import urllib.error
 import urllib.request
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from confluent_kafka import TopicPartition
+from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
 from newsloom.settings import load_settings
-from newsloom.streaming.clients import Sender, committed_offset, connect, open_consumer, read_range
+from newsloom.streaming.clients import (
+    KafkaFailure,
+    Sender,
+    committed_offset,
+    connect,
+    open_consumer,
+    read_range,
+)
 from newsloom.streaming.following import follow
 from newsloom.streaming.outbox import sent_group
 from newsloom.streaming.topics import create_input_topics, describe, features_topic, internal_name
 from tests.kafka import free_ports
+from tests.streaming.launcher import Forked
 
-ROOT = Path(__file__).parents[2]
 # Only a failing test waits this long. It allows for compiling the kernels on a busy machine.
 PATIENCE = float(os.environ.get("KAFKA_TEST_PATIENCE", 300))
 
@@ -37,12 +45,16 @@ def wait_for(condition, what, seconds=PATIENCE):
 
 
 class Worker:
-    def __init__(self, command, environment, log):
+    def __init__(self, arguments, environment, log, *, prepare, fresh):
         self.port = int(environment["NEWSLOOM_METRICS_PORT"])
         self.data_dir = Path(environment["NEWSLOOM_DATA_DIR"])
         self._log = log
         with log.open("wb") as output:
-            self.process = subprocess.Popen(command, env=environment, cwd=ROOT, stdout=output, stderr=output)
+            if fresh:
+                command = [sys.executable, "-m", "newsloom", *arguments]
+                self.process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
+            else:
+                self.process = Forked(arguments, environment, log, prepare)
 
     @property
     def running(self):
@@ -51,6 +63,11 @@ class Worker:
     @property
     def output(self):
         return self._log.read_text(errors="replace")
+
+    @property
+    def complaint(self):
+        """The message that it ended with."""
+        return "".join(line for line in self.output.splitlines() if line.startswith("newsloom: "))
 
     def get(self, path):
         """The status and body of one of its pages; no status if it is not listening."""
@@ -78,9 +95,9 @@ class Worker:
         return self
 
     def wait_for_failure(self):
-        """Its last line, once it has ended in error."""
-        assert self.process.wait(PATIENCE) > 0, self.output
-        return self.output.splitlines()[-1]
+        """Its complaint, once it has ended with one."""
+        assert self.process.wait(PATIENCE) == 2, self.output
+        return self.complaint
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)
@@ -141,12 +158,17 @@ class Deployment:
             timeout=PATIENCE,
         )
 
-    def start_worker(self, role="all", *, disk="data", launcher=("-m", "newsloom"), **overrides):
-        """Does not wait. Workers that run at the same time need different `disk` names."""
+    def start_worker(self, role="all", *, disk="data", prepare=None, fresh=False, **overrides):
+        """Does not wait. Workers that run at the same time need different `disk` names.
+
+        A `fresh` one has a new interpreter. Any other is forked, and first calls `prepare`.
+        """
         own = {"data_dir": self.folder / disk, "metrics_port": free_ports(1)[0]}
-        command = [sys.executable, *map(str, launcher), "worker", "--role", role]
+        environment = self.environment(**own | overrides)
         log = self.folder / f"worker-{len(self.workers)}.log"
-        self.workers.append(Worker(command, self.environment(**own | overrides), log))
+        self.workers.append(
+            Worker(["worker", "--role", role], environment, log, prepare=prepare, fresh=fresh)
+        )
         return self.workers[-1]
 
     def publish(self, records):
@@ -159,6 +181,16 @@ class Deployment:
             sender.send(service.input_topics[0], value, key=key)
         sender.deliver()
 
+    def alter(self, topic, config):
+        entries = [ConfigEntry(*pair, incremental_operation=AlterConfigOpType.SET) for pair in config.items()]
+        admin = connect(self.service)
+        for future in admin.incremental_alter_configs(
+            [ConfigResource("topic", topic, incremental_configs=entries)]
+        ).values():
+            future.result()
+        # Brokers apply a change a moment after the controller has accepted it.
+        time.sleep(0.5)
+
     def drain(self, check=None):
         """Waits until all input so far has been extracted, and its messages committed.
 
@@ -169,9 +201,14 @@ class Deployment:
         def reached(group, ends):
             def condition():
                 (check or self._check_workers)()
-                return all(self.committed(group, *place) >= end for place, end in ends.items())
+                # An open transaction hides the offset until the shard's next owner has settled it.
+                with suppress(KafkaFailure):
+                    return all(
+                        committed_offset(consumer, *place, 1).offset >= end for place, end in ends.items()
+                    )
 
-            wait_for(condition, f"group {group} to catch up")
+            with closing(open_consumer(service, group)) as consumer:
+                wait_for(condition, f"group {group} to catch up")
 
         reached(internal_name(service, "extract"), self.ends(*service.input_topics))
         reached(sent_group(service), self.ends(features_topic(service)))

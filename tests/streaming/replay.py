@@ -60,11 +60,14 @@ def audit(deployment):
     letters = {rejection_of(letter).origin for letter in deployment.records(service.dead_letter_topic)}
     result.dead_letters = len(letters)
     accounted = (accounted - refused) | letters
+    committed = set()
     for record in (record for topic in service.input_topics for record in deployment.records(topic)):
-        result.inputs += 1
+        committed.add(origin_of(record))
         reached_every_shard = record.value is None and withdrawn[record.key] == service.shards
         if origin_of(record) not in accounted and not reached_every_shard:
             result.problems.append(f"input {origin_of(record)} is unaccounted for")
+    result.inputs = len(committed)
+    result.problems += [f"input {origin} was never committed" for origin in accounted - committed]
     return result
 
 

@@ -20,7 +20,7 @@ def test_the_worker_finds_the_same_events_as_the_api_across_restarts(deployment)
     for part in range(3):
         lines = "\n".join(map(json.dumps, articles[300 * part : 300 * (part + 1)]))
         assert deployment.command("publish", "-", stdin=lines).stderr == "300 published\n"
-        worker = deployment.start_worker()
+        worker = deployment.start_worker(fresh=part == 1)
         deployment.drain()
         assert worker.metric("newsloom_input_records_total") == 300
         if part == 2:

@@ -1,0 +1,46 @@
+"""The long chaos run: python -m benchmarks.chaos [--faults 200] [--seed 1] [--folder DIR]"""
+
+import argparse
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.kafka import Broker
+from tests.streaming.chaos import FAULTS, Chaos
+
+
+def schedule(count, seed):
+    """Shuffled rounds, each with every fault once."""
+    chance = random.Random(seed)
+    faults = []
+    while len(faults) < count:
+        faults += chance.sample(FAULTS, len(FAULTS))
+    return faults[:count]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--folder", type=Path, help="a new folder in which to keep the logs and data")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="newsloom-chaos-") as temporary:
+        folder = arguments.folder or Path(temporary)
+        with Broker(folder / "kafka") as broker:
+            chaos = Chaos(broker, folder, arguments.seed)
+            result = chaos.run(
+                schedule(arguments.faults, arguments.seed),
+                lambda number, name, detail: print(number, name, detail or "", file=sys.stderr),
+            )
+    print(f"faults: {chaos.injected.total()} {dict(chaos.injected)}")
+    print(f"workers ended: {dict(chaos.ends)}")
+    print(f"input records: {result.inputs}, and {chaos.traffic.aborted} in aborted transactions")
+    print(f"outcomes: {dict(result.outcomes)}; dead letters: {result.dead_letters}")
+    print(f"steps: {result.steps}; messages: {result.messages}")
+    print("\n".join(result.problems) or "nothing lost, repeated, reordered or contradictory")
+    return bool(result.problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
