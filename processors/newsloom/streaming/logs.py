@@ -69,7 +69,11 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        message = self._without_secrets(record.getMessage())
+        try:
+            message = self._without_secrets(record.getMessage())
+        except (TypeError, ValueError):
+            # logging's own report of a call that does not fit its format would print the arguments raw.
+            message = self._without_secrets(str(record.msg))
         if len(message) > _MAX_MESSAGE_CHARACTERS:
             message = f"{message[:_MAX_MESSAGE_CHARACTERS]}..."
         trace = self._without_secrets(self.formatException(record.exc_info)) if record.exc_info else ""

@@ -1,0 +1,61 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: newsloom-extractor
+  labels: {app.kubernetes.io/name: newsloom}
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app.kubernetes.io/name: newsloom, app.kubernetes.io/component: extractor}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: newsloom, app.kubernetes.io/component: extractor}
+    spec:
+      # Links would set NEWSLOOM_PORT and the like, and an unknown setting is an error.
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 90
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: newsloom, app.kubernetes.io/component: extractor}
+      containers:
+        - name: worker
+          image: newsloom
+          args: [worker, --role, extract]
+          envFrom:
+            - configMapRef: {name: newsloom}
+            - secretRef: {name: newsloom, optional: true}
+          ports:
+            - {name: metrics, containerPort: 9464}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: tmp, emptyDir: {}}
