@@ -60,7 +60,9 @@ def test_an_article_later_than_the_hold_gets_an_event_and_is_counted():
 
 def test_a_backfill_months_out_of_order_gives_the_events_of_the_ordered_one():
     rng = random.Random(3)
-    articles = [article(f"a{n}", [n // 4 * 30 + k for k in rng.sample(range(24), 18)], n) for n in range(400)]
+    articles = [
+        article(f"a{n}", [n // 4 * 30 + k for k in rng.sample(range(24), 18)], n / 3) for n in range(400)
+    ]
     ordered, backfill = Harness(sweep_articles=20), Harness(sweep_articles=20)
     ordered.feed(*articles)
     for partition in range(3):

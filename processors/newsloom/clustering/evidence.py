@@ -1,20 +1,43 @@
 """A closer look at two vectors: a cosine says how much they share, and this asks what."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from newsloom.clustering.items import DAY
+from newsloom.clustering.items import DAY, terms_of
 from newsloom.compiled import Array, inlined, kernel, wide
 from newsloom.term_kinds import LIKELY_NAME, NAME, NUMBER, PLAIN_WORD
 
+# A match counts for at most this many times what is left of it without its heaviest term or name.
+_SUPPORT, _SECOND_NAME_SUPPORT = 5.0, 0.5
 # Names that make up less of a vector than this say little, for or against.
 _FEW_NAMES = 0.03
-# Imagined matches that soften a conflict of numbers. Within a day, figures change as a story develops.
-_NUMBER_SLACK, _SAME_DAY_NUMBER_SLACK = 2, 8
-# Wording counts half when this many words match.
+# A likeness of wording that rests on this many words counts half.
 _FEW_WORDS = 3
-_WORD_SUPPORT, _NAME_SUPPORT = 4.0, 0.5
+# Imagined matches that soften a conflict of numbers, as figures change while a story develops.
+_NUMBER_SLACK = 4.0
+# One vector starts to look like a refill of the other when this much of it matches, and then fully does.
+_REFILL_FROM, _REFILL_AT = 0.55, 0.75
+# Terms this near the heaviest say what a vector is about.
+_SUBJECT_WEIGHT = 0.85
+
+
+class _Parts(NamedTuple):
+    """Some of a vector's terms: the squared weights of the plain words and names, and a count of numbers."""
+
+    words: int
+    names: int
+    numbers: int
+
+
+@inlined
+def _plus(parts: _Parts, term: Any) -> _Parts:
+    kind, square = term["kind"], wide(term["weight"]) * term["weight"]
+    return _Parts(
+        parts.words + square * (kind == PLAIN_WORD),
+        parts.names + square * (kind >= LIKELY_NAME),
+        parts.numbers + (kind == NUMBER),
+    )
 
 
 @inlined
@@ -23,65 +46,87 @@ def _bit(key: Any) -> np.uint64:
 
 
 @inlined
-def _make_up(terms: Array, start: int, end: int) -> tuple[int, int, int]:
-    """The squared weights of the plain words and of the names, and the count of numbers."""
-    words = names = numbers = 0
-    for at in range(start, end):
-        kind, square = terms[at]["kind"], wide(terms[at]["weight"]) * terms[at]["weight"]
-        words += square * (kind == PLAIN_WORD)
-        names += square * (kind >= LIKELY_NAME)
-        numbers += kind == NUMBER
-    return words, names, numbers
+def _names_found(matched: _Parts, whole: _Parts, squares: int) -> float:
+    return (matched.names + _FEW_NAMES * squares) / (whole.names + _FEW_NAMES * squares)
+
+
+@inlined
+def _text_found(matched: _Parts, whole: _Parts) -> float:
+    return (matched.words + matched.names) / max(1, whole.words + whole.names)
 
 
 @kernel
-def weigh_evidence(terms: Array, a: Any, b: Any, seconds_apart: int, cosine: float) -> float:
-    """The part of two items' cosine that speaks for one event. Symmetric, and never above the cosine."""
+def _has_own_subject(terms: Array, a: Any, b: Any) -> bool:
+    """Whether one of `a`'s heaviest terms, numbers aside, is missing from `b`."""
+    ours = terms_of(terms, a)
+    for term in ours:
+        if term["weight"] < _SUBJECT_WEIGHT * ours[0]["weight"]:
+            break
+        is_own = term["kind"] != NUMBER
+        for other in terms_of(terms, b):
+            is_own &= other["key"] != term["key"]
+        if is_own:
+            return True
+    return False
+
+
+@kernel
+def weigh_evidence(terms: Array, a: Any, b: Any, seconds_apart: int) -> float:
+    """The share of two items' cosine that speaks for one event. It is symmetric."""
     a_start, b_start = wide(a["term_start"]), wide(b["term_start"])
-    a_end, b_end = a_start + a["term_count"], b_start + b["term_count"]
+    b_end = b_start + b["term_count"]
+    a_whole = b_whole = a_matched = b_matched = _Parts(wide(0), wide(0), wide(0))
     low_bits = high_bits = np.uint64(0)
     for j in range(b_start, b_end):
+        b_whole = _plus(b_whole, terms[j])
         low_bits |= _bit(terms[j]["key"])
         high_bits |= _bit(terms[j]["key"] >> 6)
 
-    dot = name_dot = word_dot = top_name = top_other = a_matched = b_matched = words = numbers = 0
-    for i in range(a_start, a_end):
+    dot = word_dot = words = top = top_name = second_name = 0
+    for i in range(a_start, a_start + a["term_count"]):
         ours = terms[i]
+        a_whole = _plus(a_whole, ours)
         if not (low_bits & _bit(ours["key"]) and high_bits & _bit(ours["key"] >> 6)):
             continue
         for j in range(b_start, b_end):
             theirs = terms[j]
             if theirs["key"] == ours["key"]:
-                our_weight, their_weight = wide(ours["weight"]), wide(theirs["weight"])
-                product, kind = our_weight * their_weight, max(ours["kind"], theirs["kind"])
-                dot += product
+                a_matched, b_matched = _plus(a_matched, ours), _plus(b_matched, theirs)
+                product, kind = wide(ours["weight"]) * theirs["weight"], max(ours["kind"], theirs["kind"])
+                dot, top = dot + product, max(top, product)
                 if kind == NAME:
-                    name_dot, top_name = name_dot + product, max(top_name, product)
-                else:
-                    top_other = max(top_other, product)
-                word_dot += product * (kind == PLAIN_WORD)
-                words += kind == PLAIN_WORD
-                numbers += kind == NUMBER
-                a_matched += our_weight * our_weight * (ours["kind"] >= LIKELY_NAME)
-                b_matched += their_weight * their_weight * (theirs["kind"] >= LIKELY_NAME)
+                    top_name, second_name = max(top_name, product), max(second_name, min(top_name, product))
+                elif kind == PLAIN_WORD:
+                    word_dot, words = word_dot + product, words + 1
                 break
     if dot == 0:
         return 0.0
 
-    # One term proves nothing, and names prove little unless something is also said of them alike.
-    other_dot = dot - name_dot - (top_other if top_other > top_name else 0)
-    name_dot -= 0 if top_other > top_name else top_name
-    supported = min(1.0, (_WORD_SUPPORT * other_dot + _NAME_SUPPORT * name_dot) / dot)
+    # One term proves nothing, and a name of two words little, unless other terms bear them out.
+    beyond_name = _SUPPORT * (dot - top_name - second_name) + _SECOND_NAME_SUPPORT * second_name
+    support = min(dot, _SUPPORT * (dot - top), beyond_name) / dot
 
-    # Reports of one event agree on their facts at least as well as on their wording. Templates do not.
-    a_words, a_names, a_numbers = _make_up(terms, a_start, a_end)
-    b_words, b_names, b_numbers = _make_up(terms, b_start, b_end)
-    wording = word_dot / np.sqrt(max(1.0, float(a_words) * b_words)) * words / (words + _FEW_WORDS)
-    a_slack, b_slack = _FEW_NAMES * a["squares"], _FEW_NAMES * b["squares"]
-    facts = max((a_matched + a_slack) / (a_names + a_slack), (b_matched + b_slack) / (b_names + b_slack))
-    slack = _SAME_DAY_NUMBER_SLACK if seconds_apart < DAY // 2 else _NUMBER_SLACK
-    figures = (numbers + slack) / (min(a_numbers, b_numbers) + slack)
-    agreement = 1.0
-    if wording > 0:
-        agreement = min(1.0, facts / wording) * min(1.0, figures / wording)
-    return cosine * supported * agreement * agreement * agreement
+    # Reports of one event agree on their names at least as well as on their words.
+    on_names = max(
+        _names_found(a_matched, a_whole, a["squares"]), _names_found(b_matched, b_whole, b["squares"])
+    )
+    on_words = (
+        word_dot / np.sqrt(max(1.0, float(a_whole.words) * b_whole.words)) * words / (words + _FEW_WORDS)
+    )
+    names = on_names / max(on_names, on_words)
+
+    # The same text with other numbers is another day's, or another firm's.
+    found = (_text_found(a_matched, a_whole) + _text_found(b_matched, b_whole)) / 2
+    refill = min(1.0, max(0.0, (found - _REFILL_FROM) / (_REFILL_AT - _REFILL_FROM)))
+    # Within a day, reports of one event differ widely in their figures, so the subject must differ too.
+    if (
+        refill
+        and seconds_apart < DAY // 2
+        and not (_has_own_subject(terms, a, b) and _has_own_subject(terms, b, a))
+    ):
+        refill = 0.0
+    same = min(a_matched.numbers, b_matched.numbers)
+    differing = min(a_whole.numbers, b_whole.numbers) - same
+    alike = same + _NUMBER_SLACK * DAY / (DAY + seconds_apart)
+    on_numbers = alike / (alike + differing * (differing - 1) / 2)
+    return float(support * names * names * names * (1 - refill * (1 - on_numbers * on_numbers)))

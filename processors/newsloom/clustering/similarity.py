@@ -15,7 +15,7 @@ from newsloom.settings.method import Levels
 FULL_SCORE = 1_000_000
 _DECAY, _WEIGHTED, _WINDOW = range(3)
 # What is left of a score after any length of time within the horizon.
-_LASTING_SHARE = 0.3
+_LASTING_SHARE = 0.4
 # A pair this alike, and this near in time, is one text twice: neither time nor source lowers its score.
 _SAME_TEXT, _SAME_TEXT_SECONDS = 0.8, 3 * DAY
 
@@ -30,6 +30,7 @@ class Measure(NamedTuple):
     fading: float  # per second
     same_source: float  # the factor for two items from one source
     weighs_evidence: bool
+    established_articles: int
     window_days: float
     term_weight: float
     min_term_similarity: float
@@ -50,6 +51,7 @@ def measure_for(levels: Levels, threshold: float) -> Measure:
         1 / (levels.decay_days * DAY) if levels.decay_days else 0.0,
         1.0 - levels.same_source_discount,
         levels.weigh_evidence,
+        levels.established_articles,
         float(levels.window_days),
         float(levels.term_weight),
         float(levels.min_term_similarity),
@@ -114,7 +116,7 @@ def temporal_distance(a: Array, b: Array) -> int:
 
 @inlined
 def _circumstances(measure: Measure, a: Any, b: Any) -> float:
-    """The factor for when and where two items were published.
+    """The factor for when and where two items were published, and for the size of the larger.
 
     An item spans the time from its publication to what its text is about.
     """
@@ -122,6 +124,9 @@ def _circumstances(measure: Measure, a: Any, b: Any) -> float:
     end = min(a["moment"] + max(0, a["lag"]), b["moment"] + max(0, b["lag"]))
     fading = max(0, start - end) * measure.fading
     factor: float = (1 + _LASTING_SHARE * fading) / (1 + fading)
+    articles = max(a["articles"], b["articles"])
+    if articles < measure.established_articles:
+        factor *= np.sqrt(np.sqrt(articles / measure.established_articles))
     is_one_source = a["source"] == b["source"] and a["source"] != MIXED_SOURCES
     return factor * measure.same_source if is_one_source else factor
 
@@ -141,7 +146,7 @@ def pair_score(measure: Measure, dot: int, a: Any, b: Any, terms: Array, times: 
         if measure.weighs_evidence and (
             similarity >= _SAME_TEXT or similarity * factor * FULL_SCORE + 1 >= needed
         ):
-            similarity = weigh_evidence(terms, a, b, apart, similarity)
+            similarity *= weigh_evidence(terms, a, b, apart)
         if similarity < _SAME_TEXT or apart > _SAME_TEXT_SECONDS:
             similarity *= factor
     elif measure.kind == _WINDOW:  # S²

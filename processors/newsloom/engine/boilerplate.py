@@ -35,14 +35,23 @@ def _is_about(uses: Array, suspects: int, headline: int, parts: int) -> bool:
 
 
 @kernel
-def boilerplate(uses: Array, passages: Array, table: Array, totals: Array, count: bool) -> int:
-    """The mask of the article's passages to leave out. If `count`, the table then learns from it."""
+def boilerplate(
+    uses: Array, passages: Array, table: Array, totals: Array, count: bool, is_revision: bool
+) -> int:
+    """The mask of the article's passages to leave out. If `count`, the table then learns from it.
+
+    A revision, or an article under a headline seen before, is expected to repeat an earlier version, so it
+    loses only what is already known to be boilerplate.
+    """
     repeated = known = 0
     for place, key in enumerate(passages):
         times = table[find_row(table, key), 1] if key else 0
         repeated |= (times >= _SEEN) << place
         known |= (times > _SEEN) << place
 
+    is_titled_as_before = repeated & TITLE_MASK and not _count_terms(uses, TITLE_MASK & ~repeated, TITLE_MASK)
+    if is_revision or is_titled_as_before:
+        repeated = known
     dropped, headline = 0, TITLE_MASK
     if repeated:
         fresh_title = TITLE_MASK & ~repeated

@@ -81,7 +81,8 @@ class Events:
         rows = np.array([held.entry.row for held, _, _ in waiting])
         keys = np.array([held.arrival for held, _, _ in waiting])
         is_searched = np.array([twin is None for _, twin, _ in waiting])
-        items, spellings = self._weigher.weigh(features, rows, keys, is_searched)
+        is_revised = np.array([not is_new for _, _, is_new in waiting])
+        items, spellings = self._weigher.weigh(features, rows, keys, is_searched, is_revised)
         originals = np.zeros(len(waiting), np.int64)
         originals[is_searched] = self._graph.insert(
             select(items, np.flatnonzero(is_searched)), self._reprint_score

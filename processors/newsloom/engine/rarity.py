@@ -11,7 +11,7 @@ from newsloom.hashing import find_row, resized, with_capacity
 # All counts are halved when this many articles have been counted, so old keys leave.
 AGEING_ARTICLES = 20_000
 # The general frequency of a word weighs as much as this many articles of the stream.
-_PRIOR_ARTICLES = 300
+_PRIOR_ARTICLES = 150
 
 
 class RecentCounts:

@@ -22,11 +22,11 @@ class Weigher:
         self._terms, self._passages = RecentCounts(Kind.RARITY), RecentCounts(Kind.PASSAGES)
 
     def weigh(
-        self, features: Features, rows: Array, keys: Array, counted: Array
+        self, features: Features, rows: Array, keys: Array, counted: Array, revised: Array
     ) -> tuple[Items, list[bytes]]:
         """The items for these rows, and the spellings of each one's heaviest terms, a line each.
 
-        Only the `counted` rows add to the statistics.
+        Only the `counted` rows add to the statistics. The `revised` ones replace an earlier version.
         """
         use_bounds, time_bounds = (
             np.frombuffer(b, np.int64) for b in (features.use_bounds, features.time_bounds)
@@ -64,7 +64,7 @@ class Weigher:
                 )
                 self._passages.prepare(passages[passage_bounds[first] : passage_bounds[end]])
             statistics = self._terms.table, self._terms.totals, self._passages.table, self._passages.totals
-            done = _weigh(items, spelled, done, rows, counted, counts, statistics, self._uses_rarity)
+            done = _weigh(items, spelled, done, rows, counted, revised, counts, statistics, self._uses_rarity)
         text = _spell(spelled, vocabulary, np.frombuffer(features.spellings, np.uint8))
         return items, text.tobytes().split(b"\0")[:-1]
 
@@ -88,6 +88,7 @@ def _weigh(
     done: int,
     rows: Array,
     counted: Array,
+    revised: Array,
     counts: tuple[Array, ...],
     statistics: tuple[Array, ...],
     uses_rarity: bool,
@@ -103,7 +104,7 @@ def _weigh(
         row, is_counted = rows[index], uses_rarity and counted[index]
         own = uses[use_bounds[row] : use_bounds[row + 1]]
         own_passages = passages[passage_bounds[row] : passage_bounds[row + 1]]
-        dropped = boilerplate(own, own_passages, passage_table, passage_totals, is_counted)
+        dropped = boilerplate(own, own_passages, passage_table, passage_totals, is_counted, revised[index])
         total = 0
         for at, use in enumerate(own):
             word = vocabulary[use["spelled"]]

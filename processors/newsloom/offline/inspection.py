@@ -62,7 +62,7 @@ class Inspector:
             np.arange(len(articles)),
         )
         tokens, mentions, entities, features = analyser.read(articles)
-        items = weigher.weigh(features, rows, rows + 1, rows >= 0)[0]
+        items = weigher.weigh(features, rows, rows + 1, rows >= 0, rows < 0)[0]
         weigher.save(None)
 
         found: list[list[Mention]] = [[] for _ in articles]

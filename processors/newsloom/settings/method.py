@@ -18,7 +18,8 @@ class Levels(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     measure: Literal["decay", "weighted", "window"]
     horizon_days: Days
     decay_days: Days | None = None
-    # These two belong to "decay". The second looks at which terms match: see `clustering.evidence`.
+    # The next three belong to "decay". A pair in which neither item has this many articles scores less.
+    established_articles: Count = 1
     same_source_discount: Share = 0.0
     weigh_evidence: bool = False
     window_days: Annotated[float, Meta(ge=0)] = 5
@@ -34,16 +35,18 @@ class Method(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     profile: Literal["news", "paper"] = "news"
     events: Levels = Levels(
-        thresholds=(0.16, 0.28, 0.40),
+        thresholds=(0.16, 0.33, 0.5),
         measure="decay",
         horizon_days=21,
-        decay_days=2,
+        decay_days=1,
         same_source_discount=0.3,
         weigh_evidence=True,
     )
-    topics: Levels = Levels(thresholds=(0.28, 0.28), measure="decay", horizon_days=60)
+    topics: Levels = Levels(
+        thresholds=(0.13, 0.11), measure="decay", horizon_days=60, decay_days=14, established_articles=16
+    )
     max_terms: Annotated[int, Meta(ge=4, le=1024)] = 40
-    reprint_threshold: Threshold = 0.9
+    reprint_threshold: Threshold = 0.8
     text_dates: bool = True
 
 
@@ -67,7 +70,7 @@ PROFILES = {
     "news": Method(),
     "paper": Method(
         profile="paper",
-        events=Levels(thresholds=(0.33,), measure="window", horizon_days=60),
-        topics=Levels(thresholds=(0.4,), measure="weighted", horizon_days=60, representative="mean"),
+        events=Levels(thresholds=(0.42,), measure="window", horizon_days=60),
+        topics=Levels(thresholds=(0.5,), measure="weighted", horizon_days=60, representative="mean"),
     ),
 }

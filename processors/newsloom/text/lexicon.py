@@ -66,7 +66,8 @@ class Lexicon:
         self._word_count = len(words)
 
     def _term(self, word: str) -> int:
-        word = unicodedata.normalize("NFKC", word).translate(_INVISIBLE).lower()
+        # Cut first, as normalising takes quadratic time over a run of combining marks.
+        word = unicodedata.normalize("NFKC", word[: 4 * _MAX_WORD_LENGTH]).translate(_INVISIBLE).lower()
         if len(word) > _MAX_WORD_LENGTH:
             return NO_TERM
         if self._keeps_numbers and word[:1].isdecimal():

@@ -27,11 +27,11 @@ TITLE_MASK = (1 << _TITLE_PASSAGES) - 1
 # A full stop sooner than this more likely ends an abbreviation.
 _MIN_SENTENCE_TERMS = 4
 
-_TITLE_WEIGHT, _UNCONFIRMED_TITLE_WEIGHT, _NUMBER_WEIGHT = 4.0, 4.0, 1.5
-_HALF_WEIGHT_TERMS, _BODY_TERMS = 100.0, 300
+_TITLE_WEIGHT, _NUMBER_WEIGHT = 4.0, 1.5
+_HALF_WEIGHT_TERMS, _BODY_TERMS = 50.0, 200
 _LIKELY_NAME_PRIOR = 0.02
 # A short body with no term of the headline may be a notice, so it gets this much of the headline's weight.
-_NOTICE_TERMS, _NOTICE_SHARE = 120, 0.3
+_NOTICE_TERMS, _NOTICE_SHARE = 120, 0.5
 _USE_UNIT = 4096
 
 # A term as some article of the batch spells it. Its spelling ends at `spelling_end`, with a newline.
@@ -109,8 +109,7 @@ def _damp(tallies: Array, uses: Array) -> None:
         title_terms += tally["in_title"] > 0
         confirmed += tally["in_title"] > 0 and tally["in_body"] > 0
     for at, tally in enumerate(tallies):
-        title_weight = _TITLE_WEIGHT if tally["in_body"] or not confirmed else _UNCONFIRMED_TITLE_WEIGHT
-        count = np.log1p(min(1.0, tally["in_title"]) * title_weight + tally["in_body"])
+        count = np.log1p(min(1.0, tally["in_title"]) * _TITLE_WEIGHT + tally["in_body"])
         uses[at]["count"] = count * _USE_UNIT + 0.5
         if tally["in_title"]:
             title_squares += count * count
