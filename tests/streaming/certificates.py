@@ -2,6 +2,8 @@
 
 import subprocess
 
+from confluent_kafka.admin import AclBinding, AdminClient
+
 from tests.kafka import Broker
 
 USER = "newsdesk"
@@ -26,6 +28,8 @@ def secured_broker(folder):
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": folder / "ca.pem",
         "listener.name.mutual.ssl.client.auth": "required",
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:CN=client",
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
     }
     for listener in ("sasl", "sasltls"):
@@ -44,6 +48,23 @@ def secured_broker(folder):
             f"--add-scram=SCRAM-SHA-{bits}=[name={USER},password={PASSWORD}]" for bits in (256, 512)
         ],
     )
+
+
+def grant_documented_rights(broker, prefix):
+    """Lets the SASL user do what docs/security.md lists, on names that start with `prefix`, and no more."""
+    rights = {
+        "TOPIC": ["CREATE", "DESCRIBE_CONFIGS", "READ", "WRITE"],
+        "GROUP": ["READ"],
+        "TRANSACTIONAL_ID": ["WRITE"],
+    }
+    bindings = [
+        AclBinding(kind, prefix, "PREFIXED", f"User:{USER}", "*", operation, "ALLOW")
+        for kind, operations in rights.items()
+        for operation in operations
+    ]
+    admin = AdminClient({"bootstrap.servers": broker.address})
+    for future in admin.create_acls(bindings).values():
+        future.result()
 
 
 def _authority(folder, name):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.kafka import KafkaUnavailable
-from tests.streaming.certificates import secured_broker
+from tests.streaming.certificates import grant_documented_rights, secured_broker
 from tests.streaming.deployment import Deployment
 
 
@@ -20,6 +20,7 @@ def own_broker(tmp_path_factory):
         pytest.skip("NO OPENSSL: the broker's certificates cannot be made")
     try:
         with secured_broker(tmp_path_factory.mktemp("kafka")) as broker:
+            grant_documented_rights(broker, "test-")
             yield broker
     except KafkaUnavailable as reason:
         pytest.skip(str(reason))

@@ -24,6 +24,7 @@ from newsloom.streaming.clients import (
     connect,
     open_consumer,
     read_range,
+    watermarks,
 )
 from newsloom.streaming.following import follow
 from newsloom.streaming.outbox import sent_group
@@ -220,8 +221,8 @@ class Deployment:
         with closing(open_consumer(service)) as consumer:
             for topic, info in describe(connect(service), topics, PATIENCE).items():
                 for number in range(info.partitions):
-                    _, end = consumer.get_watermark_offsets(TopicPartition(topic, number), timeout=PATIENCE)
-                    for record in read_range(service, topic, number, end - 20):
+                    first, end = watermarks(consumer, TopicPartition(topic, number), PATIENCE)
+                    for record in read_range(service, topic, number, max(first, end - 40)):
                         ends[topic, number] = record.offset + 1
         return ends
 

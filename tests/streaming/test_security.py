@@ -10,6 +10,7 @@ from rich.pretty import pretty_repr
 import newsloom
 from newsloom.errors import NewsloomError, SettingsError
 from newsloom.settings import load_settings
+from newsloom.streaming import logs
 from newsloom.streaming.clients import connect
 from tests.streaming.certificates import KEY_PASSWORD, PASSWORD, USER
 from tests.streaming.deployment import Deployment
@@ -62,10 +63,16 @@ def test_one_set_of_settings_serves_both_clients_and_no_password_gets_out(
         assert secret not in f"{metrics} {letter} {stored.decode(errors='replace')}"
 
 
+def test_a_missing_right_is_named(own_broker, tmp_path):
+    with Deployment(folder=tmp_path, events_topic="forbidden", **secured(own_broker, "SASL")) as deployment:
+        complaint = deployment.start_worker().wait_for_failure()
+    assert "topic forbidden" in complaint
+    assert "TOPIC_AUTHORIZATION_FAILED" in complaint
+
+
 def log_everything():
-    """Every library's every line, whatever the worker asks for."""
-    logging.basicConfig(level=logging.DEBUG)
-    logging.Logger.setLevel = lambda *_: None
+    """Every library's every line, with none of the worker's own masking."""
+    logs.start_logging = lambda service: logging.basicConfig(level=logging.DEBUG)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +88,7 @@ def log_everything():
         (
             "MUTUAL",
             None,
-            {"ssl_certificate_file": "stranger.pem", "ssl_key_file": "stranger.key"},
+            {"ssl_certificate_file": "stranger.pem", "ssl_key_file": "stranger.key", "connect_seconds": 3},
             "cannot connect",
         ),
     ],

@@ -222,7 +222,9 @@ def read_range(
         kafka_errors(f"read {topic}"),
         closing(open_consumer(service, report_ends=True)) as consumer,
     ):
-        first, last = _watermarks(consumer, TopicPartition(topic, partition), service.delivery_seconds)
+        first, last = watermarks(consumer, TopicPartition(topic, partition), service.delivery_seconds)
+        if 0 < start < first:
+            _logger.warning("offsets %d to %d of %s:%d expired unread", start, first - 1, topic, partition)
         start, end = max(start, first), last if end is None else end
         consumer.assign([TopicPartition(topic, partition, start)])
         while start < end:
@@ -255,8 +257,8 @@ def to_record(message: Any) -> Record:
     )
 
 
-def _watermarks(consumer: Consumer, partition: TopicPartition, seconds: float) -> tuple[int, int]:
-    """Keeps asking, as a new partition or a restarted broker has no leader for a moment."""
+def watermarks(consumer: Consumer, partition: TopicPartition, seconds: float) -> tuple[int, int]:
+    """The first offset and the end. Keeps asking, as a new partition has no leader for a moment."""
     deadline = time.monotonic() + seconds
     while True:
         try:

@@ -1,6 +1,7 @@
 """The Faust agent that runs the shards, with their table and the timer that has their topics rebuilt."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -81,6 +82,8 @@ class ClusterAgent(Agent):
         for number in self._shards.keys() - self._assigned_at.keys():
             del self._shards[number]
             self._metrics.shard_lost(number)
+            # An engine's parts refer to each other, and the worker seldom collects by itself.
+            gc.collect()
 
     async def _topic_agent(self) -> None:
         """Only sends ticks: their place in the features topic makes each rebuild part of the replay."""

@@ -22,7 +22,7 @@ from faust.types.tuples import ConsumerMessage
 from mode.utils.futures import maybe_async, maybe_set_result
 
 from newsloom.settings.service import Service
-from newsloom.streaming.clients import Record, tls_context
+from newsloom.streaming.clients import KafkaFailure, Record, tls_context
 
 # How many fetches may wait for an agent.
 QUEUE_LENGTH = 8
@@ -199,7 +199,10 @@ class _Consumer(driver.Consumer):  # type: ignore[misc]
 
     async def commit_offsets(self, offsets: dict[TP, int]) -> None:
         """Does nothing for a partition that has moved away."""
-        await self._commit(offsets)
+        try:
+            await asyncio.wait_for(self._commit(offsets), self.app.settings.delivery_seconds)
+        except TimeoutError:
+            raise KafkaFailure(f"cannot commit the offsets of group {self.app.conf.id}: no answer") from None
 
     def skip_gap(self, tp: TP, offset: int) -> int:
         """`offset`, moved past what is known to hold no record: markers, aborted and expired records."""
