@@ -95,7 +95,9 @@ class View:
     def apply(self, *messages: Message) -> None:
         for message in messages:
             if isinstance(message, ArticleRetracted):
-                self._events.remove(message.event_id, message.article_id)
+                # An open event lists the removal itself, under a revision that makes redelivery harmless.
+                if (event := self.events.get(message.event_id)) and event.closed:
+                    self._events.remove(event.id, message.article_id)
             elif isinstance(message, TopicMessage):
                 self._topics.apply(message.topic_id, message)
             else:

@@ -85,6 +85,15 @@ def test_retracting_the_last_article_closes_the_event_and_keeps_the_article_out(
     assert types(harness.feed(retraction("a", day=1))) == []
 
 
+def test_a_redelivered_retraction_leaves_a_reinstated_article_in_the_view():
+    harness = Harness()
+    harness.feed(article("a", STORY), article("b", RETOLD))
+    withdrawn = harness.feed(retraction("a")).messages
+    harness.feed(article("a", STORY, updated_at=at(1)))
+    harness.view.apply(*withdrawn)
+    harness.assert_view_matches()
+
+
 def test_a_retraction_that_overtakes_its_article_still_counts():
     harness = Harness()
     harness.feed(retraction("a"), article("a", STORY, language="es"))
