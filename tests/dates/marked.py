@@ -28,12 +28,18 @@ def mentions(language, texts, published):
     return by_text
 
 
-def check(language, marked, published=WEDNESDAY):
+def unmarked(marked):
+    """The plain text, and its expected mentions."""
     expected = []
     for words, value in _MARK.findall(marked):
         days = [date.fromisoformat(day if len(day) == 10 else f"2024-{day}") for day in value.split("..")]
         expected.append((words, days[0], days[-1]))
-    [found] = mentions(language, [_MARK.sub(r"\1", marked)], [published])
+    return _MARK.sub(r"\1", marked), expected
+
+
+def check(language, marked, published=WEDNESDAY):
+    text, expected = unmarked(marked)
+    [found] = mentions(language, [text], [published])
     assert found == expected, "; ".join(f"{words}={first}..{last}" for words, first, last in found)
 
 

@@ -58,7 +58,7 @@ SENTENCES = {
         Es geschah am [Dienstagabend=05-14].
         Sie kam am [vergangenen Donnerstag=05-09] und geht [nächsten Montag=05-20].
         Am [Freitag, dem 3. Mai 2024=05-03], am [6.5.2024=05-06] und am [7.5.=05-07] regnete es.
-        Er kommt [morgen=05-16] um [9 Uhr=05-16] und bleibt von 16 bis [17.30 Uhr=05-16].
+        Er kommt [morgen=05-16] um [9 Uhr=05-16] und bleibt von [16=05-16] bis [17.30 Uhr=05-16].
         Die Messe dauert vom [5. bis 7. Mai=05-05..05-07].
         Er ging [vor drei Tagen=05-12], sie [vergangene Woche=05-06..05-12].
         Es regnete am [Wochenende=05-11..05-12].
@@ -129,3 +129,16 @@ def test_today_deep_in_an_essay_means_nowadays():
     essay = "Die Geschichte der Stadt ist lang und voller Brüche. " * 10
     check("de", essay + "Sie ist heute reich.")
     check("de", essay + "Sie feiert [heute=05-15], wie schon [gestern=05-14].")
+    check("de", "Er starb [gestern=05-14]. " + essay + "Sie ist [heute=05-15] still.")
+
+
+def test_a_list_of_coming_events_moves_on_from_a_day_but_a_report_dwells_on_it():
+    filler = "Dazu gibt es Musik, Tanz und eine kleine Ausstellung im Saal. " * 3
+    times = "{0}Konzert um [19 Uhr={1}]. {0}Theater um [20 Uhr={2}]."
+    check("de", filler * 3 + "Fest am [18. Mai=05-18]. " + times.format(filler, "05-18", "05-15"))
+    check("de", filler * 3 + "Fest am [11. Mai=05-11]. " + times.format(filler, "05-11", "05-11"))
+
+
+def test_typographic_variants_read_as_plain_letters():
+    check("de", "Er kam [ges\u00adtern=05-14].")
+    check("en", "It was signed on [May \uff15=05-05].")

@@ -14,6 +14,7 @@ class Link(IntEnum):
     APART = 0
     BESIDE = auto()  # "Friday, May 5"
     RANGE = auto()  # "Monday to Friday", "between Monday and Friday"
+    NIGHT = auto()  # "von Samstag auf Sonntag"
     LIST = auto()  # "Monday and Friday"
 
 
@@ -33,7 +34,13 @@ def link_between(symbols: Array, readings: Array, start: int, end: int, followin
         if link == Link.BESIDE and (
             readings[symbol, Role.TO] != ABSENT or readings[symbol, Role.DASH] != ABSENT
         ):
+            if readings[symbols[at - 1], Role.COMMA] != ABSENT and not _has_comma(
+                symbols, readings, start, end
+            ):
+                return Link.APART  # "its offer, due to expire on Thursday, to May 24"
             link = Link.RANGE
+        elif link == Link.BESIDE and readings[symbol, Role.INTO] != ABSENT:
+            link = Link.NIGHT
         elif readings[symbol, Role.AND] != ABSENT:
             link = Link.LIST
         elif not is_glue:
@@ -46,6 +53,15 @@ def link_between(symbols: Array, readings: Array, start: int, end: int, followin
         if readings[symbols[at], Role.BETWEEN] != ABSENT and start - at <= 2:
             link = Link.RANGE
     return link
+
+
+@kernel
+def _has_comma(symbols: Array, readings: Array, start: int, end: int) -> bool:
+    """Among the mention's last symbols: "May 5, 2023"."""
+    for at in range(max(start, end - _DATELINE_SYMBOLS), end):
+        if readings[symbols[at], Role.COMMA] != ABSENT:
+            return True
+    return False
 
 
 @kernel

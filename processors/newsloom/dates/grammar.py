@@ -82,9 +82,12 @@ RULES = (
     (Kind.NOTHING, "<word relative+capital"),
     (Kind.NOTHING, "<word+!the+!on+!shift name+capital+weekday"),
     (Kind.NOTHING, "<!the name+capital+weekday / capital+!month"),
-    (Kind.NOTHING, f"street of? {_DAY_AND_MONTH}"),
+    (Kind.NOTHING, f"street of? ({_DAY_AND_MONTH}|spelt_day of? month)"),
     (Kind.NOTHING, "every (weekday|weekend) ((and|to|comma) weekday)?"),
     (Kind.NOTHING, "ordinal+word weekday"),
+    # "le samedi", "bis heute"
+    (Kind.NOTHING, "usually weekday / !day+!shift_after+!of"),
+    (Kind.NOTHING, "figurative / !to+!part+!at+!weekday+!number"),
     # "yesterday", "the next day"
     (Kind.RELATIVE, "relative:count"),
     (Kind.ANAPHOR, "anaphor:count / !of+!than"),
@@ -94,11 +97,13 @@ RULES = (
     (Kind.WEEKDAY, "weekday of? the? (shift week:unit|week:unit shift_after:shift) / !apostrophe"),
     (Kind.WEEKDAY, "(shift week:unit|week:unit shift_after:shift) on weekday"),
     (Kind.WEEKDAY, "(<on|shift) short_weekday:weekday / (!word+!dash|part|at)"),
+    (Kind.WEEKDAY, "shift short_weekday:weekday / clause"),
     (Kind.WEEKDAY, "short_weekday:weekday (shift_after:shift|/ (bracket|comma) day)"),
     # "5 May 2024", "el pasado 5 de mayo", "5. svibnja", "5-7 May", "5 and 6 May"
     (Kind.DATE, f"shift? {_DAY_AND_MONTH} {_AFTER_MONTH}"),
+    (Kind.DATE, f"spelt_day:day+!capital of? month ({_YEAR})? / !apostrophe"),
     (Kind.DATE, f"{_DAY} of? (short_month:month dot|maybe_month:month) year"),
-    (Kind.DATE, f"(<on day|<the day|<weekday day|ordinal:day|{_DAY} of) maybe_month:month ({_YEAR})?"),
+    (Kind.DATE, f"(<on day|<the day|<weekday day|ordinal:day+number|{_DAY} of) maybe_month:month ({_YEAR})?"),
     (Kind.DATE, f"{_DAY} maybe_month:month / bracket"),
     (Kind.DATE, f"day dash {_ANY_MONTH} dash year"),
     (Kind.DATE, f"{_DAY} {_UNTIL} of? {_ANY_MONTH} ({_YEAR})? / !day"),
@@ -121,6 +126,7 @@ RULES = (
     (Kind.NUMERIC, "<on day ordinal_dot day:month ordinal_dot / !month+!number"),
     # "el día 5", "on the 5th."
     (Kind.NTH, "shift? day_word day / !of+!month+!to+!and+!measure"),
+    (Kind.NTH, "day_word day to (day_word|the)? day:until / !of+!month+!measure"),
     (Kind.NTH, "<on the ordinal:day+number / !word"),
     # "last week", "la semana pasada", "the weekend"
     (Kind.PERIOD, "(shift unit|unit shift_after:shift|weekend:unit)"),
@@ -136,6 +142,9 @@ RULES = (
     (Kind.YEAR, "(<in year / !measure+!oclock|year ordinal_dot? year_word+!unit|year ordinal_dot year_word)"),
     # "10 p.m. EST", "20.30 Uhr", "à 18 h 30", "a las seis de la tarde"
     (Kind.CLOCK, "(hour|time|maybe_time) oclock (dot? oclock)?"),
+    (Kind.CLOCK, "(hour|time) / (to|dash) (hour|time) oclock"),
+    (Kind.CLOCK, "time / and time oclock"),
+    (Kind.CLOCK, "<at count+word oclock"),
     (Kind.CLOCK, "sure_time oclock?"),
     (Kind.CLOCK, "(hour hours minute|time hours)"),
     (Kind.CLOCK, "<at (time / !measure|(hour|maybe_time) hours)"),

@@ -19,7 +19,7 @@ def numbered_day(
         # Where the month would come first, a plain number counts things: "on Monday, 12 people".
         if is_ordinal or not month_first:
             return nearest_day(month_of(today), 1, match[Slot.DAY], today, 0)
-    elif link != Link.BESIDE and head[Slot.KIND] == Kind.DATE and month_first and first != NO_DAY:
+    elif link in (Link.RANGE, Link.LIST) and head[Slot.KIND] == Kind.DATE and month_first and first != NO_DAY:
         day = nearest_day(month_of(first), 1, match[Slot.DAY], first + 1, 1)
         return day if day - first <= _LONGEST_STEP else NO_DAY
     return NO_DAY
@@ -51,8 +51,12 @@ def joined_days(
             return day, until
         if day == until == first:
             return day, until
+    elif link == Link.NIGHT:
+        if kind == before == Kind.WEEKDAY and (day - first) % 7 == 1:
+            return first, first + 1
     elif link == Link.RANGE and day == until:
-        if kind == Kind.WEEKDAY and match[Slot.SHIFT] == ABSENT:
+        # "From April 2 to Thursday" ends on this week's; "from Monday to Thursday" on the one that follows.
+        if kind == Kind.WEEKDAY and match[Slot.SHIFT] == ABSENT and (before != Kind.DATE or day <= first):
             day = first + (day - first - 1) % 7 + 1
         elif kind == before == Kind.DATE and head[Slot.YEAR] == ABSENT:
             month = month_of(day) // 12 * 12 + head[Slot.MONTH] - 1

@@ -13,11 +13,13 @@ from newsloom.dates.grammar import Kind, Slot
 from newsloom.dates.gregorian import LAST_DAY, NO_DAY
 from newsloom.dates.joining import joined_days, numbered_day
 from newsloom.dates.meaning import days_of
+from newsloom.dates.nowadays import means_nowadays
 from newsloom.dates.roles import ABSENT, Role
 from newsloom.dates.tense import tense_around
 
 _DATELINE_DAYS = 3
 _NEWS_DAYS = 10
+_DAILY_NEWS_DAYS = 2
 _LEAD_SYMBOLS = 80
 _PASSAGE_SYMBOLS = 50
 
@@ -48,10 +50,10 @@ def link_matches(
     count = row = wide(0)
     while row < len(matches):
         text = matches[row, Slot.TEXT]
-        today, edge, opening = published[text], edges[text], count
+        today, edge = published[text], edges[text]
         focus, focus_end = NO_DAY, edge  # the day that the text last spoke of, and where
-        lead_day = NO_DAY  # the first recent day that it spoke of
-        is_essay = True  # so far it has named no recent day, but for a "today" well past the lead
+        lead_day = NO_DAY  # the day that it is about
+        news_until = edge + _LEAD_SYMBOLS  # how far "today" is likely to be meant literally
         # The latest mention, kept or not, and the match that gave it its days.
         first, last, start, end, head = NO_DAY, NO_DAY, edge, edge, row
         while row < len(matches) and matches[row, Slot.TEXT] == text:
@@ -62,7 +64,15 @@ def link_matches(
             needs_neighbour = kind == Kind.NUMBER or kind == Kind.FIELDS
             if link == Link.APART and needs_neighbour:
                 continue
-            tense = tense_around(symbols, readings, begins, ends) if Kind.WEEKDAY <= kind < Kind.CLOCK else 0
+            is_loose = readings[symbols[begins], Role.NOWADAYS] != ABSENT and link == Link.APART
+            if is_loose and means_nowadays(symbols, readings, begins, begins > news_until):
+                continue
+            before = matches[head, Slot.KIND]
+            # What governs "until 9 a.m. Tuesday" or "on Monday and Tuesday" stands before the whole.
+            is_timed = link == Link.BESIDE and before in (Kind.CLOCK, Kind.PART)
+            is_listed = link == Link.LIST and kind == before == Kind.WEEKDAY and begins - end == 1
+            opens = start if is_timed or is_listed else begins
+            tense = tense_around(symbols, readings, opens, ends) if Kind.WEEKDAY <= kind < Kind.CLOCK else 0
             day, until = days_of(match, today, focus, tense, unmarked, month_first)
 
             if kind == Kind.NUMBER:
@@ -99,16 +109,19 @@ def link_matches(
             mentions[Row.FIRST, count], mentions[Row.LAST, count] = first, last
             mentions[Row.START, count], mentions[Row.END, count] = start, end
             count += 1
-            is_loose = end - start == 1 and readings[symbols[start], Role.NOWADAYS] != ABSENT
-            if first == last and abs(first - today) <= _NEWS_DAYS and kind != Kind.ANAPHOR:
-                is_essay &= is_loose and start - edge > _LEAD_SYMBOLS
+            is_recent = first == last and abs(first - today) <= _NEWS_DAYS
+            in_lead = start - edge <= _LEAD_SYMBOLS
+            if is_recent and kind != Kind.ANAPHOR:
+                is_daily_news = in_lead and abs(first - today) <= _DAILY_NEWS_DAYS
+                news_until = len(symbols) if is_daily_news else max(news_until, end + _PASSAGE_SYMBOLS)
             if first == last and readings[symbols[start - 1], Role.GOVERNS] != -1:
-                focus, focus_end = first, end
-                lead_day = first if lead_day == NO_DAY and abs(first - today) <= _NEWS_DAYS else lead_day
+                # A report dwells on its day, but a list of coming events soon moves on from each.
+                is_listing = first > today and matches[head, Slot.KIND] == Kind.CLOCK
+                focus, focus_end = first, focus_end if is_listing else end
+                if lead_day == NO_DAY and is_recent and (in_lead or first <= today):
+                    lead_day = first
             elif kind == Kind.MONTH or kind == Kind.YEAR:
                 focus = NO_DAY
-        if is_essay:
-            count = _without_nowadays(mentions, opening, count, symbols, readings)
     return mentions[:, :count]
 
 
@@ -130,15 +143,3 @@ def _writers_day(
         # Six days ago is no news: the story was filed where it is already tomorrow.
         return today + is_wire_copy(symbols, readings, edge)
     return today
-
-
-@kernel
-def _without_nowadays(mentions: Array, opening: int, count: int, symbols: Array, readings: Array) -> int:
-    """Drops each "today" that may mean "nowadays", from `opening` on. Returns the new count."""
-    kept = opening
-    for mention in range(opening, count):
-        if readings[symbols[mentions[Row.START, mention]], Role.NOWADAYS] == ABSENT:
-            for row in range(_ROWS):
-                mentions[row, kept] = mentions[row, mention]
-            kept += 1
-    return kept

@@ -8,9 +8,15 @@ import numpy as np
 from newsloom.compiled import Array, kernel
 from newsloom.dates.roles import ABSENT, Reading, Role
 from newsloom.dates.spelling import Spellings, ending_trie, spell
-from newsloom.dates.vocabulary import Vocabulary
+from newsloom.dates.vocabulary import PARTICIPLE, Vocabulary
 
-UNLISTED = 1  # the listing of any other word; one less or more if its ending is past or future
+# The listings of all other words come first, in the order of their endings' tenses.
+_BY_ENDING: dict[int, Reading] = {
+    PARTICIPLE: {Role.PARTICIPLE: 0},
+    -1: {Role.TENSE_ENDING: -1},
+    0: {},
+    1: {Role.TENSE_ENDING: 1},
+}
 _PUNCTUATION = {
     Role.NEWLINE: "\n",
     Role.STOP: "\n.!?;",
@@ -46,14 +52,14 @@ class Listings:
         if vocabulary.ordinal_dot:
             self.words["."][Role.ORDINAL_DOT] = 0
         self._numbers: dict[frozenset[tuple[Role, int]], int] = {}
-        for roles in ({Role.TENSE_ENDING: -1}, {}, {Role.TENSE_ENDING: 1}):
+        for roles in _BY_ENDING.values():
             self._number(roles)
         self._build_phrases(vocabulary)
 
         spellings = spell(list(self.words), self.endings)
         for roles, tense in zip(self.words.values(), spellings.tense.tolist(), strict=True):
-            if tense and roles.keys() <= {Role.PIECE, Role.MOVED}:
-                roles[Role.TENSE_ENDING] = tense
+            if roles.keys() <= {Role.PIECE, Role.MOVED, Role.AUXILIARY}:
+                roles.update(_BY_ENDING[tense])
         order = np.argsort(spellings.key)
         self._keys = spellings.key[order]
         self._listings = np.array([self._number(roles) for roles in self.words.values()])[order]
@@ -106,7 +112,7 @@ def _look_up(wanted: Array, tenses: Array, keys: Array, listings: Array, bounds:
     """`keys` is sorted, and `bounds` says where those with the same leading bits start."""
     found = np.empty(len(wanted), np.int64)
     for word in range(len(wanted)):
-        found[word] = UNLISTED + tenses[word]
+        found[word] = tenses[word] - PARTICIPLE
         slot = np.int64(wanted[word] >> _SLOT_SHIFT)
         for place in range(bounds[slot], bounds[slot + 1]):
             if keys[place] == wanted[word]:

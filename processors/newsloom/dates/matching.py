@@ -20,6 +20,9 @@ def match_patterns(symbols: Array, edges: Array, readings: Array, trie: Array, r
     starts = np.empty(len(symbols), np.int32)
     count = start = 0
     while start < len(symbols):
+        if roots[np.uint32(symbols[np.uint64(start)]), 0] == NONE:  # most words; unsigned indices are quicker
+            start += 1
+            continue
         best, rank = NONE, 0
         for column in range(roots.shape[1]):
             root = roots[symbols[start], column]

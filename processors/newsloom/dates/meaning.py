@@ -19,7 +19,9 @@ def days_of(
 ) -> tuple[int, int]:
     """The first and last day, or `NO_DAY` twice. `focus` is the day that the text last spoke of, if any."""
     kind, shift, count, unit = match[Slot.KIND], match[Slot.SHIFT], match[Slot.COUNT], match[Slot.UNIT]
-    leaning = tense + _HABIT * unmarked * (shift == ABSENT and (unmarked < 0 or tense == 0))
+    # A habit of the past yields to a sentence in the present; one of the future needs such a sentence.
+    has_habit = (shift == ABSENT and tense != 0) if unmarked < 0 else tense == 0
+    leaning = tense + _HABIT * unmarked * has_habit
     direction = 0 if abs(tense) < _SURE_TENSE else 1 if tense > 0 else -1
     day = NO_DAY
     if kind == Kind.RELATIVE:
@@ -35,6 +37,8 @@ def days_of(
         return saturday, saturday + 1
     elif kind == Kind.NTH:
         day = nearest_day(month_of(today), 1, match[Slot.DAY], today, direction if shift == ABSENT else shift)
+        if match[Slot.UNTIL] != ABSENT and day != NO_DAY:
+            return day, nearest_day(month_of(day), 1, match[Slot.UNTIL], day, 1)
     elif kind == Kind.PERIOD and unit != Unit.DAY:
         return _period(today, unit, shift)
     elif kind == Kind.OFFSET:

@@ -47,7 +47,7 @@ SHAPE_ROLES = {
 
 class Spellings(NamedTuple):
     shape: Array
-    tense: Array  # -1, 0 or 1
+    tense: Array  # of the ending, as in `Vocabulary.endings`
     key: Array  # a hash that ignores case and the variants that `plain` removes
     size: Array  # in bytes of UTF-8
 

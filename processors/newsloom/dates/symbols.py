@@ -31,7 +31,8 @@ def read_symbols(
                 break
 
         while at < limit:
-            reading, end = word_reading[word[at]], at + 1
+            # Unsigned indices spare numba its check for negative ones.
+            reading, end = np.uint32(word_reading[np.uint32(word[np.uint64(at)])]), at + 1
             if readings[reading, Role.NEWLINE] != ABSENT:
                 if end < limit and _continues_line(readings, word_reading[word[end]]):
                     at = end
@@ -43,8 +44,8 @@ def read_symbols(
                     token += 1
                     if readings[following, Role.PIECE] != ABSENT:
                         state = phrases[state, readings[following, Role.PIECE]]
-                        if phrases[state, 0]:
-                            reading, end = phrases[state, 0], token
+                        if state and phrases[state, 0]:
+                            reading, end = np.uint32(phrases[state, 0]), token
                     elif readings[following, Role.NEWLINE] == ABSENT:
                         break
             symbols[count] = (

@@ -16,6 +16,7 @@ from newsloom.dates.roles import Reading, Role, Unit
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _PIECE = re.compile(r"[a-z](?:\.[a-z]\b)+|\w+|\S")
 _SHORTEST_UNACCENTED = 4  # shorter words differ by their accents alone: "è" and "e"
+PARTICIPLE = -2  # as an ending's tense
 _DIRECTIONS = {"past": -1, "last": -1, "nearest": 0, "this": 0, "none": 0, "future": 1, "next": 1}
 
 _Tense = Literal["past", "future", "none"]
@@ -32,6 +33,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     short_weekdays: list[str] = []
     months: list[str] = []
     short_months: list[str] = []
+    spelt_days: str = ""
     counts: dict[int, str] = {}
     ordinals: dict[int, str] = {}
     relative: dict[int, str] = {}
@@ -43,8 +45,9 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     offset_after: dict[_Tense, str] = {}
     later: dict[_Tense, str] = {}
     governs: dict[_Tense, str] = {}
+    leans: dict[_Tense, str] = {}
     tense: dict[_Tense, str] = {}
-    tense_endings: dict[_Tense, str] = {}
+    tense_endings: dict[_Tense | Literal["participle"], str] = {}
     words: dict[str, str] = {}
     groups: dict[str, str] = {}
 
@@ -95,7 +98,11 @@ def parse_vocabulary(source: str) -> Vocabulary:
             entries.setdefault(tuple(map(_unaccented, pieces)), reading)
     return Vocabulary(
         dict(entries),
-        {end: _DIRECTIONS[tense] for tense, ends in file.tense_endings.items() for end in _expand(ends)},
+        {
+            end: _DIRECTIONS.get(tense, PARTICIPLE)
+            for tense, ends in file.tense_endings.items()
+            for end in _expand(ends)
+        },
         frozenset(_expand(file.ordinal_endings)),
         file.month_first,
         file.ordinal_dot,
@@ -111,6 +118,7 @@ def _lists(file: _File) -> Iterator[tuple[Role, int, str]]:
         Role.SHORT_WEEKDAY: dict(enumerate(file.short_weekdays)),
         Role.MONTH: dict(enumerate(file.months, 1)),
         Role.SHORT_MONTH: dict(enumerate(file.short_months, 1)),
+        Role.SPELT_DAY: dict(enumerate(file.spelt_days.split(","), 1)),
         Role.COUNT: file.counts,
         Role.ORDINAL: file.ordinals,
         Role.DAY: file.ordinals,
@@ -126,6 +134,7 @@ def _lists(file: _File) -> Iterator[tuple[Role, int, str]]:
         Role.OFFSET_AFTER,
         Role.LATER,
         Role.GOVERNS,
+        Role.LEANS,
         Role.TENSE,
     ):
         yield from (
