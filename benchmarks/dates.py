@@ -88,8 +88,7 @@ def main():
         "precision",
         "recall",
         "F1",
-        "F1 dev",
-        "F1 held out",
+        "undated",
         "F1 dated",
         "cold doc/s",
         "warm doc/s",
@@ -101,11 +100,11 @@ def main():
             documents = [json.loads(line) for line in lines]
         days = found_days(documents, read(documents)[0])  # also loads the kernels
         seconds = np.median([read(documents)[1] for _ in range(TIMED_RUNS)], axis=0)
-        halves = [scores(documents[half::2], days[half::2])[2] for half in (0, 1)]
-        figures = *scores(documents, days), *halves, scores(documents, days, skip_open=True)[2]
+        undated = sum(is_open for mentioned in days for _, is_open in mentioned)
         print(
             f"{path.name.split('.')[0]:10}{len(documents):12}"
-            + "".join(f"{figure:12.3f}" for figure in figures)
+            + "".join(f"{figure:12.3f}" for figure in scores(documents, days))
+            + f"{undated:12}{scores(documents, days, skip_open=True)[2]:12.3f}"
             + "".join(f"{rate:12,.0f}" for rate in len(documents) / seconds)
         )
         total_documents += len(documents)
