@@ -87,6 +87,7 @@ def test_one_neglected_partition_is_enough(health, clock):
 
 def test_lag_is_only_of_present_partitions_and_never_negative(health):
     health.reached({A: 5, B: 5})
+    assert health.lags() == {}
     health.ends_found([(A, 8), (B, 9)])
     health.reached({A: 12})
     health.ends_found([(B, 20)])

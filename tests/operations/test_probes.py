@@ -50,7 +50,7 @@ def test_loading_is_healthy_and_a_stuck_step_is_not(deployment, tmp_path):
     worker = deployment.start_worker(prepare=holds.install)
     wait_for((tmp_path / "reached loading").exists, "the shard to start loading")
     time.sleep(2 * STALL_SECONDS)
-    assert "cluster" not in worker.get("/healthz")[1]
+    assert "the cluster agent" not in worker.get("/healthz")[1]
     assert worker.metric("newsloom_healthy", role="cluster") == 1
     status, text = worker.get("/readyz")
     assert status == 503

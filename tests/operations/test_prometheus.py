@@ -141,7 +141,7 @@ def test_the_figures_are_those_of_the_output(prometheus, deployment):
     }
 
     def found():
-        return {query: prometheus.values(query)[0] for query in expected}
+        return {query: next(iter(prometheus.values(query)), None) for query in expected}
 
     with suppress(AssertionError):
         wait_for(lambda: found() == expected, "the next scrape", seconds=30)

@@ -12,13 +12,13 @@ Partition = tuple[str, int]
 @dataclass(slots=True)
 class _Backlog:
     position: int
-    end: int
     # When the position last moved, or nothing was last known to be waiting.
     clear_at: float
+    end: int | None = None
 
     @property
     def records(self) -> int:
-        return max(0, self.end - self.position)
+        return max(0, (self.end or 0) - self.position)
 
 
 class Health:
@@ -45,7 +45,7 @@ class Health:
             self.ready = True
             now = self._heard_at = self._reported_at = self._clock()
             self._backlogs = {
-                partition: self._backlogs.get(partition) or _Backlog(position, position, now)
+                partition: self._backlogs.get(partition) or _Backlog(position, now)
                 for partition, position in positions.items()
             }
             for partition, backlog in self._backlogs.items():
@@ -76,10 +76,15 @@ class Health:
         """A part of the work in hand is done."""
         self._heard_at = self._clock()
 
-    def lags(self) -> dict[Partition, int]:
-        """The records waiting in each of the agent's partitions; nothing until it is ready."""
+    def partitions(self) -> list[Partition]:
+        """None until the agent is ready."""
         with self._lock:
-            return {partition: backlog.records for partition, backlog in self._backlogs.items()}
+            return list(self._backlogs)
+
+    def lags(self) -> dict[Partition, int]:
+        """The records waiting in each partition whose end is known."""
+        with self._lock:
+            return {place: each.records for place, each in self._backlogs.items() if each.end is not None}
 
     def problem(self) -> str | None:
         """How the agent is stuck, if it is."""

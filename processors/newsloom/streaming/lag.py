@@ -24,7 +24,8 @@ async def watch_lag(admin: AdminClient, service: Service, metrics: Metrics) -> N
 
 def _measure(admin: AdminClient, service: Service, metrics: Metrics, role: str) -> None:
     health = metrics.health[role]
-    wanted = {TopicPartition(*partition): OffsetSpec.latest() for partition in health.lags()}  # type: ignore[no-untyped-call]
+    latest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
+    wanted = {TopicPartition(*partition): latest for partition in health.partitions()}
     # Records behind an open transaction cannot be read yet, so they are not waiting for the agent.
     answers = wanted and admin.list_offsets(
         wanted, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=service.connect_seconds
