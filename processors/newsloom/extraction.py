@@ -91,7 +91,7 @@ class Extractor:
                 entries.append(Withdrawal(item.id, item.stream, _milliseconds(item.at)))
             else:
                 articles = by_language[item.language]
-                entries.append(_entry(item, _headline(item, self._method), len(articles)))
+                entries.append(_entry(item, len(articles)))
                 articles.append(item)
         features = {
             language: self.analyser(language).read(articles)[-1] for language, articles in by_language.items()
@@ -111,9 +111,11 @@ def _headline(article: Article, method: Method) -> str:
     return article.title if method.profile == "paper" else bare_headline(article.title, article.source)
 
 
-def _entry(article: Article, headline: str, row: int) -> Entry:
+def _entry(article: Article, row: int) -> Entry:
     published_at = _milliseconds(article.published_at)
     metadata = msgspec.json.encode(article.metadata) if article.metadata else None
+    # The source plays no part, so that every exact copy has the fingerprint of its original.
+    headline = bare_headline(article.title, None)
     fingerprint = xxh3_64_intdigest(f"{headline}\0{article.text}".encode(errors="replace"))
     # An assumed date differs each time that a version is sent, and a link may gain tracking parameters.
     details = (

@@ -10,6 +10,8 @@ from newsloom.term_kinds import LIKELY_NAME, NAME, NUMBER, PLAIN_WORD
 
 # A match counts for at most this many times what is left of it without its heaviest term or name.
 _SUPPORT, _SECOND_NAME_SUPPORT = 5.0, 0.5
+# This far apart, even a doubtful name is taken for one: a firm and its ticker are in the news again.
+_FAR_APART = 2 * DAY
 # Names that make up less of a vector than this say little, for or against.
 _FEW_NAMES = 0.03
 # A likeness of wording that rests on this many words counts half.
@@ -82,6 +84,7 @@ def weigh_evidence(terms: Array, a: Any, b: Any, seconds_apart: int) -> float:
         low_bits |= _bit(terms[j]["key"])
         high_bits |= _bit(terms[j]["key"] >> 6)
 
+    least_name = LIKELY_NAME if seconds_apart > _FAR_APART else NAME
     dot = word_dot = words = top = top_name = second_name = 0
     for i in range(a_start, a_start + a["term_count"]):
         ours = terms[i]
@@ -94,7 +97,7 @@ def weigh_evidence(terms: Array, a: Any, b: Any, seconds_apart: int) -> float:
                 a_matched, b_matched = _plus(a_matched, ours), _plus(b_matched, theirs)
                 product, kind = wide(ours["weight"]) * theirs["weight"], max(ours["kind"], theirs["kind"])
                 dot, top = dot + product, max(top, product)
-                if kind == NAME:
+                if kind >= least_name:
                     top_name, second_name = max(top_name, product), max(second_name, min(top_name, product))
                 elif kind == PLAIN_WORD:
                     word_dot, words = word_dot + product, words + 1

@@ -15,7 +15,7 @@ from newsloom.settings.method import Levels
 FULL_SCORE = 1_000_000
 _DECAY, _WEIGHTED, _WINDOW = range(3)
 # What is left of a score after any length of time within the horizon.
-_LASTING_SHARE = 0.4
+_LASTING_SHARE = 0.3
 # A pair this alike, and this near in time, is one text twice: neither time nor source lowers its score.
 _SAME_TEXT, _SAME_TEXT_SECONDS = 0.8, 3 * DAY
 

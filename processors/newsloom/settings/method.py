@@ -35,7 +35,7 @@ class Method(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     profile: Literal["news", "paper"] = "news"
     events: Levels = Levels(
-        thresholds=(0.16, 0.33, 0.5),
+        thresholds=(0.16, 0.36, 0.5),
         measure="decay",
         horizon_days=21,
         decay_days=1,
@@ -43,7 +43,12 @@ class Method(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         weigh_evidence=True,
     )
     topics: Levels = Levels(
-        thresholds=(0.13, 0.11), measure="decay", horizon_days=60, decay_days=14, established_articles=16
+        thresholds=(0.15, 0.11),
+        measure="decay",
+        horizon_days=60,
+        decay_days=30,
+        established_articles=16,
+        weigh_evidence=True,
     )
     max_terms: Annotated[int, Meta(ge=4, le=1024)] = 40
     reprint_threshold: Threshold = 0.8
