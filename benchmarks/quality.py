@@ -20,9 +20,9 @@ from newsloom.evaluation.scores import score
 
 ABLATIONS = {
     "Defaults": {},
-    "Two levels": {"events.thresholds": (0.16, 0.33)},
+    "Two levels": {"events.thresholds": (0.16, 0.35)},
     "One level": {"events.thresholds": (0.16,)},
-    "No same-source discount": {"events.same_source_discount": 0, "events.thresholds": (0.2, 0.38, 0.55)},
+    "No same-source discount": {"events.same_source_discount": 0, "events.thresholds": (0.2, 0.4, 0.6)},
     "No weighing of evidence": {"events.weigh_evidence": False},
     "No fading with time": {"events.decay_days": 36500},
     "No dates from the text": {"text_dates": False},
@@ -32,7 +32,7 @@ ABLATIONS = {
     "The `paper` profile": {"profile": "paper"},
 }
 GRID = {
-    "events.thresholds": list(product((0.13, 0.16, 0.19), (0.28, 0.33, 0.38), (0.5,))),
+    "events.thresholds": list(product((0.13, 0.16, 0.19), (0.3, 0.35, 0.4), (0.55,))),
     "events.same_source_discount": (0.15, 0.3, 0.45),
     "events.decay_days": (1, 3),
 }

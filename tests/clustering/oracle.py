@@ -85,8 +85,8 @@ def assert_exact(hierarchy):
         assert graph_clusters(graph) == {frozenset(k for k in keys if k < 1_000_000) for keys in clusters}
 
 
-def item(key, terms, day=0, times=None):
-    """`terms` maps a term to its weight, and `times` an interval of days to its mentions."""
+def item(key, terms, day=0, times=None, kinds=None, **facts):
+    """`terms` maps a term to its weight, `kinds` to its kind, and `times` an interval to its mentions."""
     times = times or {(day, day): 1}
     record = np.zeros(1, ITEM)
     record["key"] = record["first_arrival"] = record["last_arrival"] = key
@@ -96,6 +96,9 @@ def item(key, terms, day=0, times=None):
     record["term_count"], record["time_count"] = len(terms), len(times)
     vector = np.zeros(len(terms), TERM)
     vector["key"], vector["weight"] = list(terms), list(terms.values())
+    vector["kind"] = [(kinds or {}).get(term, 0) for term in terms]
+    for name, value in facts.items():
+        record[name] = value
     entities = [
         (*days, count * MENTION, count == max(times.values())) for days, count in sorted(times.items())
     ]

@@ -35,7 +35,7 @@ class Method(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     profile: Literal["news", "paper"] = "news"
     events: Levels = Levels(
-        thresholds=(0.16, 0.36, 0.5),
+        thresholds=(0.16, 0.35, 0.55),
         measure="decay",
         horizon_days=21,
         decay_days=1,
