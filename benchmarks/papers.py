@@ -111,7 +111,7 @@ def method_findings(corpora, folder):
     for title, plan in plans.items():
         chosen = {name: best(curve.values(), earlier, "pairwise_f05") for name, curve in plan.items()}
         rows = []
-        for name, approach in (chosen | {"news profile, untuned": Settings()}).items():
+        for name, approach in (chosen | {"news profile, as it ships": Settings()}).items():
             values = values_of(approach)
             threshold = values.get("threshold") or values["events.thresholds.1"]
             rows.append([name, threshold, *(getattr(later.score(approach), column) for column in columns)])
