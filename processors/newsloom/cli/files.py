@@ -30,8 +30,9 @@ def report_rejected(rejected: Rejected) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Gives a function of the bytes done and in all. It draws only on a terminal."""
+def progress_bar(label: str, waiting: str = "") -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function of the bytes done and in all. It draws only on a terminal, and says
+    `waiting` until the first call."""
     if not sys.stderr.isatty():
         yield lambda done, in_all: None
         return
@@ -39,5 +40,5 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task(label, total=None)
-        yield lambda done, in_all: progress.update(task, completed=done, total=in_all)
+        task = progress.add_task(waiting or label, total=None)
+        yield lambda done, in_all: progress.update(task, description=label, completed=done, total=in_all)

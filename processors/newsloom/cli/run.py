@@ -56,8 +56,11 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
         from newsloom.engine.engine import Engine
         from newsloom.offline.checkpoints import Checkpoints
         from newsloom.offline.output import Output, json_lines
+        from newsloom.offline.rehearsal import rehearse
         from newsloom.offline.runner import Runner
 
+        show_progress = stack.enter_context(progress_bar("Clustering", "Starting (the first run compiles)"))
+        rehearse(settings, narrate=bool(arguments.messages or arguments.state))
         rows: dict[bytes, bytes] = {}
         checkpoints = None
         if arguments.state:
@@ -85,13 +88,12 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
                     ledger.add(closings)
 
         runner = Runner(engine, messages, ledger, checkpoints, on_rejected, arguments.top)
-        with progress_bar("Clustering") as show_progress:
-            for batch in batches:
-                for rejected in batch.rejected:
-                    on_rejected(rejected)
-                runner.feed(batch.envelope)
-                show_progress(batch.bytes_done, batch.bytes_in_all)
-            runner.finish()
+        for batch in batches:
+            for rejected in batch.rejected:
+                on_rejected(rejected)
+            runner.feed(batch.envelope)
+            show_progress(batch.bytes_done, batch.bytes_in_all)
+        runner.finish()
         if ledger:
             assignments.write(json_lines(ledger.assignments(engine)))
 
