@@ -1,28 +1,33 @@
-"""The long chaos run: python -m benchmarks.chaos [--faults 200] [--seed 1] [--folder DIR]"""
+"""The long chaos run: python -m benchmarks.chaos [--faults 200] [--seed 1] [--minutes M] [--folder DIR]"""
 
 import argparse
 import random
 import sys
 import tempfile
+import time
+from itertools import islice
 from pathlib import Path
 
 from tests.kafka import Broker
 from tests.streaming.chaos import FAULTS, Chaos
 
 
-def schedule(count, seed):
+def schedule(seed, minutes):
     """Shuffled rounds, each with every fault once."""
     chance = random.Random(seed)
-    faults = []
-    while len(faults) < count:
-        faults += chance.sample(FAULTS, len(FAULTS))
-    return faults[:count]
+    deadline = time.monotonic() + 60 * minutes
+    while True:
+        for fault in chance.sample(FAULTS, len(FAULTS)):
+            if time.monotonic() > deadline:
+                return
+            yield fault
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--minutes", type=float, default=float("inf"), help="inject no fault after this long")
     parser.add_argument("--folder", type=Path, help="a new folder in which to keep the logs and data")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="newsloom-chaos-") as temporary:
@@ -30,7 +35,7 @@ def main():
         with Broker(folder / "kafka") as broker:
             chaos = Chaos(broker, folder, arguments.seed)
             result = chaos.run(
-                schedule(arguments.faults, arguments.seed),
+                islice(schedule(arguments.seed, arguments.minutes), arguments.faults),
                 lambda number, name, detail: print(number, name, detail or "", file=sys.stderr),
             )
     print(f"faults: {chaos.injected.total()} {dict(chaos.injected)}")

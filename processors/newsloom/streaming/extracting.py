@@ -22,7 +22,7 @@ from newsloom.streaming.topics import MAX_RECORD_BYTES, features_topic
 # On an envelope: when the oldest of its records reached the input topic, in epoch milliseconds.
 RECEIVED_HEADER = "received"
 # Ordinary articles fill about two thirds of a record at this many, so few envelopes are made twice.
-_ENVELOPE_ITEMS = 300
+_ENVELOPE_ITEMS = 250
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 _Item = tuple[Article | Retraction, Record]
