@@ -29,7 +29,8 @@ def test_an_event_in_no_topic_is_a_topic_of_its_own(tmp_path, capsys):
         "topics"
     ]
     assert (apart["found"], apart["labelled"], apart["pairwise_recall"]) == (4, 3, pytest.approx(5 / 11))
-    assert run_json(capsys, "evaluate", path, "--profile=paper")["mean"]["topics"]["bcubed_f1"] == 1
+    joined = run_json(capsys, "evaluate", path, "--profile=paper", "--set=topics.thresholds=0.4")
+    assert joined["mean"]["topics"]["bcubed_f1"] == 1
 
 
 def test_the_tables_and_the_worst_mistakes(tmp_path, capsys):
