@@ -46,13 +46,13 @@ def editions(articles, count):
         yield article
 
 
-def endless_story(rng, count):
-    """Rewrites of one report: 60 of its 100 words, and 5 of each writer's own."""
-    pool = ["".join(rng.choices("bdfgklmnprtvzaiou", k=8)) for _ in range(50_000)]
+def rewrites(articles, count):
+    """One story: the first article with a random two fifths of its words dropped, and 30 of another's added."""
+    rng, story = random.Random(0), articles[0]
     for number in range(count):
-        words = [*rng.sample(pool[:100], 60), *rng.sample(pool, 5)]
-        fields = {"title": " ".join(words[:6]), "text": " ".join(words), "source": f"source{number % 500}"}
-        yield {"id": f"story/{number}", "language": "en", **fields}
+        words = [word for word in story["text"].split() if rng.random() > 0.4]
+        text = " ".join([*words, *rng.choice(articles)["text"].split()[:30]])
+        yield story | {"id": f"story/{number}", "text": text, "source": f"source{number % 500}"}
 
 
 def write(path, articles):

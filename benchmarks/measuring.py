@@ -15,24 +15,26 @@ NEWSLOOM = [sys.executable, "-m", "newsloom"]
 class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
-    gigabytes: float  # the sum of each process's peak, so never less than their joint peak
+    gigabytes: float  # the peak of the processes' summed resident memory, so shared libraries count twice
 
 
-def measure(*command, stdin=None):
-    peaks, has_ended = {}, threading.Event()
+def resident_kibibytes(pid):
+    with suppress(OSError, IndexError):
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        own = int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
+        return own + sum(map(resident_kibibytes, children))
+    return 0
 
-    def watch(pid):
-        with suppress(OSError, IndexError):
-            peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
-            for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-                watch(int(child))
+
+def measure(*command):
+    samples, has_ended = [], threading.Event()
 
     def keep_watching():
         while not has_ended.wait(0.05):
-            watch(process.pid)
+            samples.append(resident_kibibytes(process.pid))
 
     start = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdin=stdin, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
     threading.Thread(target=keep_watching).start()
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
@@ -40,9 +42,7 @@ def measure(*command, stdin=None):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise SystemExit(f"{command} ended with status {process.returncode}")
-    return Cost(
-        seconds, usage.ru_utime + usage.ru_stime, max(sum(peaks.values()), usage.ru_maxrss) * 1024 / 1e9
-    )
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(samples, default=0) * 1024 / 1e9)
 
 
 def median(costs):

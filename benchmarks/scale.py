@@ -4,19 +4,12 @@ python -m benchmarks.scale DATA_FOLDER [CASE...]
 """
 
 import argparse
-import random
 import tempfile
 from itertools import chain
 from pathlib import Path
 
 from benchmarks import loads
 from benchmarks.measuring import NEWSLOOM, measure, print_row
-
-
-def with_endless_story(articles):
-    """Every tenth article is a rewrite of the same report."""
-    story = loads.endless_story(random.Random(0), 1 << 30)
-    return (next(story) if number % 10 == 0 else article for number, article in enumerate(articles))
 
 
 def cases(real):
@@ -40,18 +33,9 @@ def cases(real):
             [1_000_000],
             [*messages, "--set", "hold_articles=2000000"],
         ),
-        "endless": (
-            lambda count: loads.redated(with_endless_story(loads.editions(real, count)), 10 * loads.SPACING),
-            [300_000, 1_000_000],
-            ["--state", "{scratch}/state"],
-        ),
         "identical": (identical, [1000, 10_000], messages),
         "identical-paper": (identical, [1000, 10_000], [*messages, "--profile", "paper"]),
-        "one-story": (
-            lambda count: loads.redated(loads.endless_story(random.Random(0), count)),
-            [10_000, 50_000],
-            messages,
-        ),
+        "one-story": (lambda count: loads.redated(loads.rewrites(real, count)), [10_000, 50_000], messages),
         "tenfold-size": (tenfold, [1000, 10_000], messages),
         "close-everything": (closing, [10_000, 90_000], messages),
     }
@@ -62,16 +46,15 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("cases", nargs="*")
     arguments = parser.parse_args()
-    print_row("Case", "Articles", "Seconds", "Articles a second", "GB", "State folder, MB")
-    print_row(*["---"] * 6)
+    print_row("Case", "Articles", "Seconds", "Articles a second", "GB")
+    print_row(*["---"] * 5)
     for name, (articles_for, counts, options) in cases(list(loads.business_articles(arguments.data))).items():
         for count in counts if name in arguments.cases or not arguments.cases else []:
             with tempfile.TemporaryDirectory() as folder:
                 source = loads.write(Path(folder) / "articles.jsonl", articles_for(count))
-                cost = measure(*NEWSLOOM, "run", source, *(o.format(scratch=folder) for o in options))
-                stored = sum(file.stat().st_size for file in Path(folder).glob("state*/*/*"))
+                cost = measure(*NEWSLOOM, "run", source, *options)
                 figures = (f"{cost.seconds:.1f}", f"{count / cost.seconds:,.0f}", f"{cost.gigabytes:.2f}")
-                print_row(name, f"{count:,}", *figures, f"{stored / 1e6:.0f}" if stored else "")
+                print_row(name, f"{count:,}", *figures)
 
 
 if __name__ == "__main__":

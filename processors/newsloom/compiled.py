@@ -1,8 +1,11 @@
 """How hot loops are compiled, and the array helpers that they share."""
 
 import inspect
+import math
+import mmap
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -16,6 +19,7 @@ Array: TypeAlias = NDArray[Any]
 # In a kernel, `int` keeps a narrow type, and each new type of argument is compiled afresh.
 wide = cast(Callable[[Any], int], np.int64)
 F = TypeVar("F", bound=Callable[..., Any])
+_MAPPED_BYTES = 1 << 20
 
 
 def kernel(function: F) -> F:
@@ -51,9 +55,20 @@ def with_room(array: Array, length: int) -> Array:
     """`array`, or a longer copy that ends in zeros, so that it has at least `length` rows."""
     if length <= len(array):
         return array
-    longer = np.zeros((max(length, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    shape = (max(length, len(array) * 3 // 2), *array.shape[1:])
+    longer = np.ndarray(shape, array.dtype, _zeroed(math.prod(shape) * array.itemsize))
     longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
     return longer
+
+
+def _zeroed(size: int) -> bytearray | mmap.mmap:
+    """A mapping of its own costs nothing until written, and leaves no hole in the heap when outgrown."""
+    if size < _MAPPED_BYTES:
+        return bytearray(size)
+    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    with suppress(AttributeError, OSError):  # only some kernels have large pages
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return memory
 
 
 def offsets(counts: Any) -> Array:

@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsloom.clustering.items import PackedItem
 from newsloom.engine.envelope import Entry
@@ -50,6 +53,9 @@ class Holdings:
         self._horizon = horizon_milliseconds
 
     def add(self, held: Held) -> None:
+        # Each entry comes with its own copies of these, and a million entries may be held.
+        source, language = _shared(held.entry.source), _shared(held.entry.language)
+        held.entry = replace(held.entry, source=source, language=language, origin="")
         self.by_id[held.entry.id] = held
         if held.entry.fingerprint:
             self._by_fingerprint[held.entry.fingerprint].append(held)
@@ -68,6 +74,12 @@ class Holdings:
 
     def articles(self, family_keys: Iterable[int]) -> list[str]:
         return [held.entry.id for key in family_keys for held in self.families[key]]
+
+
+@lru_cache(maxsize=10_000)
+def _shared(name: str | None) -> Any:
+    """Unlike `sys.intern` on some Pythons, this lets go of names that are no longer used."""
+    return name
 
 
 def _remove_from(lists: dict[int, list[Held]], key: int, held: Held) -> None:
