@@ -91,6 +91,15 @@ def test_the_same_text_with_other_numbers(day, factor):
     assert score(a, b, weigh_evidence=True) == 0.5 * factor
 
 
+@pytest.mark.parametrize(("numbers", "factor"), [(4, 1), (5, (4 / (4 + 10)) ** 2)])
+def test_a_table_of_other_numbers_under_another_subject(numbers, factor):
+    def table(key, first):
+        figures = dict.fromkeys(range(first + 2, first + 2 + numbers), 2)
+        return item(key, even(first, first + 1, 1, 2) | figures, kinds=dict.fromkeys(figures, NUMBER))
+
+    assert score(table(1, 10), table(2, 20), weigh_evidence=True) == 200 / (400 + 4 * numbers) * factor
+
+
 def test_a_representative_has_the_highest_kind_the_mean_lag_and_a_source_only_if_all_agree():
     members = [item(1, {1: 9, 2: 5}, source=7, lag=-30), item(2, {1: 9}, kinds={1: NAME}, source=7)]
     members += [item(3, {3: 9}, source=7), item(4, {3: 9}, source=9)]

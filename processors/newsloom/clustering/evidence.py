@@ -22,6 +22,8 @@ _NUMBER_SLACK = 4.0
 _REFILL_FROM, _REFILL_AT = 0.55, 0.75
 # Terms this near the heaviest say what a vector is about.
 _SUBJECT_WEIGHT = 0.85
+# In a table of this many numbers, a new subject is much of the text, and this much is made up for it.
+_TABLE_NUMBERS, _SUBJECT_SHARE = 5, 0.3
 
 
 class _Parts(NamedTuple):
@@ -119,17 +121,15 @@ def weigh_evidence(terms: Array, a: Any, b: Any, seconds_apart: int) -> float:
     names = on_names / max(on_names, on_words)
 
     # The same text with other numbers is another day's, or another firm's.
-    found = (_text_found(a_matched, a_whole) + _text_found(b_matched, b_whole)) / 2
-    refill = min(1.0, max(0.0, (found - _REFILL_FROM) / (_REFILL_AT - _REFILL_FROM)))
-    # Within a day, reports of one event differ widely in their figures, so the subject must differ too.
-    if (
-        refill
-        and seconds_apart < DAY // 2
-        and not (_has_own_subject(terms, a, b) and _has_own_subject(terms, b, a))
-    ):
-        refill = 0.0
     same = min(a_matched.numbers, b_matched.numbers)
     differing = min(a_whole.numbers, b_whole.numbers) - same
+    found = (_text_found(a_matched, a_whole) + _text_found(b_matched, b_whole)) / 2
+    if differing > 1 and _has_own_subject(terms, a, b) and _has_own_subject(terms, b, a):
+        found += _SUBJECT_SHARE * (differing >= _TABLE_NUMBERS)
+    elif seconds_apart < DAY // 2:
+        # Within a day, reports of one event differ widely in their figures.
+        found = 0.0
+    refill = min(1.0, max(0.0, (found - _REFILL_FROM) / (_REFILL_AT - _REFILL_FROM)))
     alike = same + _NUMBER_SLACK * DAY / (DAY + seconds_apart)
     on_numbers = alike / (alike + differing * (differing - 1) / 2)
     return float(support * names * names * names * (1 - refill * (1 - on_numbers * on_numbers)))
