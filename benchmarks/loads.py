@@ -47,7 +47,7 @@ def editions(articles, count):
 
 
 def rewrites(articles, count):
-    """One story: the first article with a random two fifths of its words dropped, and 30 of another's added."""
+    """One story: the first article less a random two fifths of its words, plus 30 of another's."""
     rng, story = random.Random(0), articles[0]
     for number in range(count):
         words = [word for word in story["text"].split() if rng.random() > 0.4]

@@ -171,7 +171,7 @@ class Engine:
         if changed := _differences(rows[_METHOD_ROW], msgspec.json.decode(msgspec.json.encode(self._method))):
             raise StateError(
                 f"the stored state was made with other settings ({'; '.join(changed)}): restore them, "
-                "or cluster afresh: raise a worker's `generation`, or give `run` a new --state folder"
+                "or cluster afresh, with a worker's `generation` raised or `run` given a new folder"
             )
         self._counters = msgspec.convert(rows[_COUNTERS_ROW], _Counters)
         self._retracted.load(own)

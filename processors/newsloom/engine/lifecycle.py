@@ -109,16 +109,16 @@ class Lifecycle(Generic[M]):
                 continue
             source = cluster.heir_of or survivor_of[max(shares, key=lambda old: (shares[old], -old.serial))]
             added, from_source = [], []
-            for member, old in [
+            for member, owner in [
                 pair for pair in zip(members, cluster.owners, strict=True) if pair[1] is not group
             ]:
                 self.group_of[member] = group
-                if old and survivor_of[old] is source:
+                if owner and survivor_of[owner] is source:
                     from_source.append(member)
                     continue
                 added.append(member)
-                if old:
-                    removed[survivor_of[old]].append(member)
+                if owner:
+                    removed[survivor_of[owner]].append(member)
             changed = []
             if group is not source:
                 changes.append(Change("split", group, from_source, others=[source]))
