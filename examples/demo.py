@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 
+from newsloom.cli.files import EXAMPLE
 from tests.kafka import KafkaUnavailable, running_broker
 from tests.streaming.deployment import Deployment
 
@@ -15,21 +16,20 @@ def demonstrate(broker, folder):
     with Deployment(broker, folder) as deployment:
         print("$ newsloom worker &", flush=True)
         worker = deployment.start_worker(fresh=True).wait_until_ready()
-        show(deployment, "publish", "--example")
-        print("(waiting for the worker; its first run compiles the kernels)", flush=True)
-        deployment.drain()
+        print("$ newsloom publish -    (a few at a time; the first compiles the kernels)", flush=True)
+        lines = EXAMPLE.read_text(encoding="utf-8").splitlines(keepends=True)
+        # Sent all at once, the articles would be one step, and no event would be seen to grow or merge.
+        for start in range(0, len(lines), 3):
+            deployment.command("publish", "-", stdin="".join(lines[start : start + 3])).check_returncode()
+            deployment.drain()
         # Topics are rebuilt by the next tick.
         time.sleep(2 * deployment.service.tick_seconds)
         deployment.drain()
-        show(deployment, "tail", "--until-end")
+        print("$ newsloom tail --until-end", flush=True)
+        tail = deployment.command("tail", "--until-end")
+        print(tail.stdout + tail.stderr, end="")
+        tail.check_returncode()
         worker.stop()
-
-
-def show(deployment, *arguments):
-    print("$ newsloom", *arguments, flush=True)
-    result = deployment.command(*arguments)
-    print(result.stdout + result.stderr, end="", flush=True)
-    result.check_returncode()
 
 
 def main():
