@@ -1,6 +1,6 @@
 """Scores the default settings on a folder of labelled corpora, through the real engine.
 
-    python benchmarks/quality.py FOLDER [--only defaults reprints shortened ablations held-out]
+    python benchmarks/quality.py FOLDER [--only defaults reprints shortened backfill ablations held-out]
 
 FOLDER, or its `events` subfolder, holds one JSON Lines file for each corpus. Prints Markdown tables.
 """
@@ -70,13 +70,16 @@ def defaults(corpora):
     print_table("Default settings", headings, rows)
 
 
+def each_as(variant):
+    return lambda articles: [each for article in articles for each in variant(article)]
+
+
 def print_variants(title, corpora, variants):
-    """A variant turns an article into those to feed. The one that keeps its id is scored."""
+    """A variant turns a set's articles into those to feed. The ones that keep their ids are scored."""
 
     def scored(corpus, variant):
         originals = with_unique_ids(corpus.articles)
-        assignments = cluster([each for article in originals for each in variant(article)], settings())
-        event_of = {assignment.article_id: assignment.event_id for assignment in assignments}
+        event_of = {found.article_id: found.event_id for found in cluster(variant(originals), settings())}
         return score(*corpus.beside_labels("events", [event_of[article.id] for article in originals]))
 
     rows = []
@@ -95,18 +98,27 @@ def reprints(corpora):
         return copy(article, title=title, text=text)
 
     variants = {
-        "As given": lambda article: [article],
-        "Each copied once": lambda article: [article, copy(article)],
-        "Each copied once, decorated": lambda article: [article, decorated(article)],
+        "As given": list,
+        "Each copied once": each_as(lambda article: [article, copy(article)]),
+        "Each copied once, decorated": each_as(lambda article: [article, decorated(article)]),
     }
     print_variants("The originals' score with reprints", corpora, variants)
 
 
 def shortened(corpora):
     def cut_to(words):
-        return lambda article: [replace(article, text=" ".join(article.text.split()[:words]))]
+        return each_as(lambda article: [replace(article, text=" ".join(article.text.split()[:words]))])
 
     print_variants("Short articles", corpora, {"Title and 40 words": cut_to(40), "Title alone": cut_to(0)})
+
+
+def backfill(corpora):
+    """As from a topic of six partitions that are read one after another, the worst that Kafka can do."""
+
+    def by_partition(articles):
+        return [article for partition in range(6) for article in articles[partition::6]]
+
+    print_variants("Out of order", corpora, {"As given": list, "Six partitions in turn": by_partition})
 
 
 def ablations(corpora):
@@ -134,7 +146,8 @@ def held_out(corpora):
 
 
 PARTS = {
-    part.__name__.replace("_", "-"): part for part in (defaults, reprints, shortened, ablations, held_out)
+    part.__name__.replace("_", "-"): part
+    for part in (defaults, reprints, shortened, backfill, ablations, held_out)
 }
 
 

@@ -165,7 +165,7 @@ class Engine:
         rows = own.read(Kind.ENGINE, Any)
         if rows.get(_FORMAT_ROW) != STATE_FORMAT:
             raise StateError(
-                f"the stored state has format {rows.get(_FORMAT_ROW)}, and this release reads {STATE_FORMAT}: "
+                f"the stored state has format {rows.get(_FORMAT_ROW)} and this release reads {STATE_FORMAT}: "
                 "use the release that wrote it, or a later one"
             )
         if changed := _differences(rows[_METHOD_ROW], msgspec.json.decode(msgspec.json.encode(self._method))):
