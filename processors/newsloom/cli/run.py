@@ -47,9 +47,9 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
         report_rejected(rejected)
 
     with ExitStack() as stack:
-        # The engine makes millions of small objects and no cycles to speak of.
-        gc.disable()
-        stack.callback(gc.enable)
+        # The engine keeps millions of small objects, and makes no cycles to speak of.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
         batches = stack.enter_context(reading(paths, settings))
 
         from newsloom.assignments import Ledger
