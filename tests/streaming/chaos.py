@@ -23,6 +23,7 @@ SETTINGS = {
     "pinned_streams.es": 1,
     "pinned_streams.en/sport": 2,
     "session_seconds": 3,
+    "delivery_seconds": 30,
     "tick_seconds": 0.5,
     # Events and topics close, and articles are forgotten, within a short run.
     "max_streams": 1,

@@ -41,7 +41,7 @@ class Traffic(threading.Thread):
     def _feed(self):
         plain = Sender(self._service)
         careful = Sender(self._service, **{"transactional.id": f"{self._service.application}-upstream"})
-        careful.producer.init_transactions()
+        careful.producer.init_transactions(30)
         while not self._finished.wait(0.25):
             manner = self._chance.choice(["plain", "plain", "commit", "abort"])
             sender = plain if manner == "plain" else careful
@@ -53,9 +53,9 @@ class Traffic(threading.Thread):
                 self.aborted += manner == "abort"
             sender.deliver()
             if manner == "commit":
-                sender.producer.commit_transaction()
+                sender.producer.commit_transaction(30)
             elif manner == "abort":
-                sender.producer.abort_transaction()
+                sender.producer.abort_transaction(30)
 
     def _next_record(self):
         article = next(self._articles)

@@ -42,6 +42,8 @@ class Outbox:
             "transactional.id": internal_name(service, f"shard-{shard}"),
             "transaction.timeout.ms": int(service.delivery_seconds * 1000),
             "delivery.report.only.error": True,
+            # A producer that has bootstrapped again can wait for ever for its group's coordinator.
+            "metadata.recovery.strategy": "none",
         }
         self._sender = Sender(service, **config)
         with kafka_errors(f"take over shard {shard}"):
@@ -66,13 +68,13 @@ class Outbox:
 
     def commit(self, messages: Iterable[Outgoing], position: Position) -> None:
         """All or nothing. After a `KafkaFailure` only a new outbox can tell which."""
-        producer = self._sender.producer
+        producer, seconds = self._sender.producer, self._service.delivery_seconds
         metadata = msgspec.json.encode(position).decode()
         offset = TopicPartition(features_topic(self._service), self._shard, position.offset, metadata)
         with kafka_errors(f"commit the messages of shard {self._shard}"):
             producer.begin_transaction()
             for topic, key, value, headers in messages:
                 self._sender.send(topic, value, key=key, headers=headers, partition=self._shard)
-            producer.send_offsets_to_transaction([offset], self._group)
+            producer.send_offsets_to_transaction([offset], self._group, seconds)
             self._sender.deliver()
-            producer.commit_transaction()
+            producer.commit_transaction(seconds)
