@@ -71,8 +71,14 @@ def test_a_missing_right_is_named(own_broker, tmp_path):
 
 
 def log_everything():
-    """Every library's every line, with none of the worker's own masking."""
-    logs.start_logging = lambda service: logging.basicConfig(level=logging.DEBUG)
+    """Every library's every line, which no setting asks for: aiokafka then quotes its SASL exchange."""
+    start_logging = logs.start_logging
+
+    def start_at_debug(service):
+        start_logging(service)
+        logging.getLogger().setLevel(logging.DEBUG)
+
+    logs.start_logging = start_at_debug
 
 
 @pytest.mark.parametrize(

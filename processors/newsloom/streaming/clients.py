@@ -62,6 +62,8 @@ def client_config(service: Service) -> dict[str, Any]:
         "enable.metrics.push": False,
         "allow.auto.create.topics": False,
         "reconnect.backoff.max.ms": 1000,
+        # A client that bootstraps again after an outage can wait for ever for a group's coordinator.
+        "metadata.recovery.strategy": "none",
         "security.protocol": service.security_protocol,
         "ssl.ca.location": service.ssl_ca_file,
         "ssl.certificate.location": service.ssl_certificate_file,
@@ -129,6 +131,12 @@ def kafka_errors(action: str) -> Iterator[None]:
                 "transaction timed out. Nothing is lost; start it again"
             ) from None
         raise KafkaFailure(f"cannot {action}: {error.str()} ({error.name()})") from None
+    except SystemError:
+        # confluent-kafka loses a fatal error's exception if it logs a line in the same call.
+        raise KafkaFailure(
+            f"cannot {action}: the client has failed for good, most likely as this worker was fenced; "
+            "the lines above have the cause. Nothing is lost; start it again"
+        ) from None
 
 
 class Sender:

@@ -42,8 +42,6 @@ class Outbox:
             "transactional.id": internal_name(service, f"shard-{shard}"),
             "transaction.timeout.ms": int(service.delivery_seconds * 1000),
             "delivery.report.only.error": True,
-            # A producer that has bootstrapped again can wait for ever for its group's coordinator.
-            "metadata.recovery.strategy": "none",
         }
         self._sender = Sender(service, **config)
         with kafka_errors(f"take over shard {shard}"):
