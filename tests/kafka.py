@@ -39,9 +39,6 @@ _ONE_SMALL_NODE = {
     "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAINTEXT",
-    # A killed broker cannot register again until its session has run out.
-    "broker.session.timeout.ms": 4000,
-    "broker.heartbeat.interval.ms": 500,
     "auto.create.topics.enable": "false",
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 1000,

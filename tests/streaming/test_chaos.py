@@ -5,12 +5,15 @@ import pytest
 from tests.streaming.chaos import FAULTS, Chaos
 from tests.streaming.traps import BETWEEN_HALVES
 
-# Each kind of fault, and a kill at every point; benchmarks/chaos.py has the freezes and rejections in full.
+# Each kind of fault, and a kill at each point of a step; benchmarks/chaos.py has every fault.
+LEFT_OUT = ("batch fetched", "batch delivered", "predecessor fenced", "journal loaded")
 SHORT_RUN = [
-    *(fault for fault in FAULTS if fault[0] not in ("freeze", "reject", "join", "kill_anywhere")),
-    ("freeze", "transaction open"),
+    *(
+        fault
+        for fault in FAULTS
+        if fault[0] not in ("freeze", "reject", "join", "kill_anywhere") and fault[1] not in LEFT_OUT
+    ),
     ("freeze", "transaction committed"),
-    ("reject", "events"),
     ("reject", "changelog"),
 ]
 
