@@ -28,6 +28,8 @@ from newsloom.streaming.clients import KafkaFailure, Record, tls_context
 QUEUE_LENGTH = 8
 # On a live feed this pause lets a few records gather, which costs far less than fetching each.
 _GATHER_SECONDS = 0.015
+# Each fetch of articles becomes a step, and a shard that must take a step for every few falls behind.
+_GATHER_ARTICLES_SECONDS = 0.06
 _BACKLOG_BYTES = 128 * 1024
 # A subclass of a Faust service would otherwise chatter under newsloom's name.
 _FAUST_LOGGER = logging.getLogger("faust")
@@ -170,7 +172,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         changelogs = self.app.tables.changelog_topics
         wanted = {tp for tp in active_partitions.copy() if tp.topic in changelogs or not self.app.rebalancing}
         if self.app.leaving or not (wanted and self._has_backlog):
-            await asyncio.sleep(_GATHER_SECONDS)
+            await asyncio.sleep(_GATHER_SECONDS if changelogs else _GATHER_ARTICLES_SECONDS)
         if not wanted or self.app.leaving:
             return {}
         found: dict[TP, Any] = await super()._fetch_records(consumer, wanted, **options)
