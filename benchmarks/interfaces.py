@@ -74,7 +74,7 @@ def rows(data, scratch):
     yield "run in Vietnamese", read(data / "events/portals-vi.jsonl.gz"), jsonl, run
     labelled = read(data / "events/shootings-en.jsonl.gz")
     yield "evaluate", labelled, jsonl, [*NEWSLOOM, "evaluate", source]
-    yield "tune", labelled, jsonl, [*NEWSLOOM, "tune", source, "--output", out]
+    yield "tune", labelled, jsonl, [*NEWSLOOM, "tune", source, "--output", scratch / "tuned.toml"]
 
 
 def main():

@@ -5,6 +5,8 @@ heavy imports inside `main`, so that its `--help` is quick.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -64,6 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from newsloom.settings import load_settings
 
+    # Spares the last collections, which would only walk the compiler's objects on the way out.
+    atexit.register(gc.freeze)
     try:
         settings = load_settings(_overrides(arguments), getattr(arguments, "config", None))
         return int(command.main(arguments, settings))
