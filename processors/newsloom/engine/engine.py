@@ -14,6 +14,7 @@ from newsloom.engine.rows import STATE_FORMAT, Kind, RowReader, RowWriter
 from newsloom.engine.steps import EventState, Stats, Step, Tick, TopicState
 from newsloom.engine.stream import Stream, StreamRow, refuse
 from newsloom.errors import StateError
+from newsloom.settings.loading import flatten
 from newsloom.settings.method import Method, Retention
 
 _FORMAT_ROW, _METHOD_ROW, _COUNTERS_ROW = range(3)
@@ -180,11 +181,10 @@ class Engine:
             self._open_stream(number, reader.read(Kind.STREAM, StreamRow)[0]).load(reader)
 
 
-def _differences(stored: dict[str, Any], current: dict[str, Any], prefix: str = "") -> list[str]:
-    found = []
-    for name, value in stored.items():
-        if isinstance(value, dict):
-            found += _differences(value, current[name], f"{prefix}{name}.")
-        elif value != current.get(name):
-            found.append(f"{prefix}{name} was {value} and is now {current.get(name)}")
-    return found
+def _differences(stored: dict[str, Any], current: dict[str, Any]) -> list[str]:
+    now = dict(flatten(current))
+    return [
+        f"{name} was {value} and is now {now.get(name)}"
+        for name, value in flatten(stored)
+        if value != now.get(name)
+    ]

@@ -45,7 +45,7 @@ def load_settings(
     config_variable = variables.pop("config", None)
     given: dict[str, Any] = {}
     for source in (_read_file(config or config_variable), variables, overrides or {}):
-        given.update(_flatten(source))
+        given.update(flatten(source))
 
     profile = str(given.get("profile", "news"))
     if profile not in PROFILES:
@@ -76,10 +76,11 @@ def _read_file(path: str | Path | None) -> dict[str, Any]:
         raise SettingsError(f"settings file {path} is not valid TOML: {error}{hint}") from None
 
 
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested settings under their dotted names."""
     for name, value in values.items():
         if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{name}.")
+            yield from flatten(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
 

@@ -1,7 +1,7 @@
 """Makes sure that every worker of a generation agrees with the first on what its state depends on."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -9,6 +9,7 @@ from confluent_kafka.admin import AdminClient
 
 from newsloom.errors import SettingsError, StateError
 from newsloom.settings import Settings
+from newsloom.settings.loading import flatten
 from newsloom.settings.service import Service
 from newsloom.streaming.clients import KafkaFailure, Sender, read_range
 from newsloom.streaming.topics import (
@@ -42,7 +43,9 @@ def join_generation(admin: AdminClient, settings: Settings) -> dict[str, TopicIn
     topics = create_topics(admin, service)
     features = features_topic(service)
     layout = {"shards": service.shards, "pinned_streams": service.pinned_streams}
-    mine = _Manifest(FORMAT, topics[features].id, layout | dict(_flat(msgspec.to_builtins(settings.method))))
+    mine = _Manifest(
+        FORMAT, topics[features].id, layout | dict(flatten(msgspec.to_builtins(settings.method)))
+    )
     first = _read_manifest(service)
     if first:
         _compare(service, first, mine)
@@ -118,11 +121,3 @@ def _compare(service: Service, first: _Manifest, mine: _Manifest) -> None:
             f"the stored state cannot follow a change of settings: {', '.join(changes)}. "
             f"Put the settings back, or {cluster_afresh(service)}"
         )
-
-
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in values.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
