@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import msgspec
@@ -77,36 +78,46 @@ class Shard:
         del rows
         end = self._sent.offset
         self.process(read_range(service, features_topic(service), number, self.offset, end), end)
-        self._report_state()
 
     def process(self, records: Iterable[Record], end: int) -> None:
         """Takes the records from `offset` up to `end`, and returns once their results are durable."""
-        for record in records:
-            self._step(record)
-            if self._pending.input_bytes >= _COMMIT_BYTES:
-                self._commit()
+        with ThreadPoolExecutor(1) as committer:
+            # On a backlog the next steps go on during a commit. Commits never overlap each other.
+            committing: Future[None] | None = None
+            for record in records:
+                self._step(record)
+                if self._pending.input_bytes >= _COMMIT_BYTES:
+                    if committing:
+                        committing.result()
+                    committing = committer.submit(self._commit, *self._take_pending())
+        if committing:
+            committing.result()
         self._expect(end)
         if self._pending.input_bytes:
-            self._commit()
+            self._commit(*self._take_pending())
+        self._report_state()
 
-    def _commit(self) -> None:
-        """A crash before 2 ends leaves no trace. After it, the next owner replays without sending."""
+    def _take_pending(self) -> tuple[_Uncommitted, Position, Position]:
+        """The results since the last commit, their position, and that of the messages once they are sent."""
         pending, self._pending = self._pending, _Uncommitted()
         position = Position(self.offset, self._digest, self._table.journal.length + 1)
+        if position.offset > self._sent.offset:
+            self._sent = position
+        return pending, position, self._sent
+
+    def _commit(self, pending: _Uncommitted, position: Position, sent: Position) -> None:
+        """A crash before 2 ends leaves no trace. After it, the next owner replays without sending."""
         # 1. Dead letters, at least once.
         letters = self._dead_letters.send_refused(pending.refused)
         self._sender.deliver()
         # 2. The messages with the position, in a transaction. A fenced worker gets no further.
-        if position.offset > self._sent.offset:
-            self._sent = position
         started = time.perf_counter()
-        self._outbox.commit(pending.messages, self._sent)
+        self._outbox.commit(pending.messages, sent)
         self._metrics.committed(pending.received_ms, time.perf_counter() - started)
         # 3. The journal entry: to the changelog, then to the local table.
         self._table.append(pending.rows, msgspec.msgpack.encode(position))
         for letter in letters:
             self._metrics.dead_letter(letter.cause)
-        self._report_state()
 
     def _step(self, record: Record) -> None:
         self._expect(record.offset)
