@@ -13,6 +13,9 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -32,6 +35,23 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """A small helper of kernels, compiled into each caller so that passing arrays costs nothing."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _prefetch(_: Any, array: Any, row: Any) -> tuple[Any, Any]:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        fields = context.make_array(array)(context, builder, arguments[0])
+        offset = builder.mul(arguments[1], builder.extract_value(fields.strides, 0))
+        address = builder.gep(builder.bitcast(fields.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        # For reading, into every cache, of data.
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])
+
+    return numba.void(array, numba.intp), emit
+
+
+# In a kernel, starts to load a row that will soon be read. The row need not exist.
+prefetch = cast(Callable[[Array, Any], None], intrinsic(_prefetch))
 
 
 def _imported_kernel_files(namespace: dict[str, Any]) -> frozenset[str]:

@@ -8,11 +8,17 @@ from newsloom.compiled import Array, inlined, kernel
 
 
 @inlined
+def home_row(table: Array, key: Any) -> np.uint64:
+    """Where the search for `key` starts."""
+    return (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(36) & np.uint64(len(table) - 1)
+
+
+@inlined
 def find_row(table: Array, key: Any) -> np.uint64:
     """The row that holds `key`, or the free row where it belongs. The table must not be full."""
-    mask = np.uint64(len(table) - 1)
-    row = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(36) & mask
-    while table[row, 0] != key and table[row, 0] != 0:
+    row, mask = home_row(table, key), np.uint64(len(table) - 1)
+    # One test for both ways out: which of the two it will be cannot be predicted.
+    while min(np.uint64(table[row, 0]), np.uint64(table[row, 0]) ^ np.uint64(key)):
         row = (row + np.uint64(1)) & mask
     return row
 

@@ -78,6 +78,24 @@ def test_any_inserts_replacements_and_removals_give_definition_2(options, steps)
         assert graph_clusters(restored) == graph_clusters(graph)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_replacing_items_with_near_copies_gives_definition_2(seed):
+    rng, graph = (
+        random.Random(seed),
+        graph_of(threshold=0.3, measure="decay", decay_days=4, weigh_evidence=True),
+    )
+    held = {key: {rng.randrange(1, 14): rng.randrange(1, 5) for _ in range(7)} for key in range(1, 25)}
+    graph.insert(joined([item(key, terms, key % 5) for key, terms in held.items()]))
+    # Enough rounds for the graph to be compacted on the way.
+    for _ in range(90):
+        graph.settle()
+        assert graph_clusters(graph) == compact_clusters(held_items(graph), graph.measure)
+        keys = rng.sample(sorted(held), 4)
+        for key in keys:
+            held[key][rng.choice(sorted(held[key]))] = rng.randrange(1, 5)
+        graph.replace(np.array(keys), joined([item(key, held[key], key % 5) for key in keys]))
+
+
 @pytest.mark.parametrize("disorder", [0, 3, 400])
 def test_a_large_graph_is_exact_through_growth_skipped_runs_and_compaction(disorder):
     rng = random.Random(disorder)

@@ -1,13 +1,20 @@
 from itertools import count
 
+import pytest
+
 from newsloom.engine.lifecycle import Lifecycle
 
 
 def regrouped(before, after, departed="", least=1):
-    """Clusters are strings of members. Returns the changes as (kind, serial, added, removed, others)."""
+    """Clusters are strings of members, in capitals where they go unlisted.
+
+    Returns the changes as (kind, serial, added, removed, others).
+    """
     lifecycle = Lifecycle(count(1).__next__, least)
-    lifecycle.regroup([(ord(cluster[0]), cluster) for cluster in before], [], ())
-    changes = lifecycle.regroup([(ord(cluster[0]), cluster) for cluster in after], departed, ())
+    for clusters, gone in ((before, ""), (after, departed)):
+        whole = {ord(cluster[0].lower()): cluster.lower() for cluster in clusters}
+        listed = [[*filter(str.islower, cluster)] for cluster in clusters]
+        changes = lifecycle.regroup(zip(whole, listed, strict=True), gone, (), whole.__getitem__)
     return [
         (c.kind, c.group.serial, "".join(c.added), "".join(c.removed), [other.serial for other in c.others])
         for c in changes
@@ -33,6 +40,24 @@ def test_members_that_change_sides_leave_before_they_join():
         ("updated", 1, "f", "", []),
         ("updated", 2, "c", "", []),
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "departed"),
+    [
+        (["abc"], ["ABCd"], ""),
+        (["abc"], ["AC"], "b"),
+        (["ab", "cde"], ["ABcde"], ""),
+        (["abc", "de"], ["ABCde"], ""),
+        (["abcde"], ["AB", "cde"], ""),
+        (["abcde"], ["ABC", "de"], ""),
+        (["abc", "def"], ["ABf", "cde"], ""),
+    ],
+)
+def test_leaving_members_unlisted_changes_nothing(before, after, departed):
+    changes = regrouped(before, after, departed)
+    assert changes
+    assert changes == regrouped(before, [cluster.lower() for cluster in after], departed)
 
 
 def test_an_emptied_group_closes():

@@ -2,7 +2,7 @@
 
 import random
 from datetime import timedelta
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from newsloom import encode_message
 from newsloom.clustering.items import pack
+from newsloom.engine.layer import anchors_of
 from newsloom.engine.steps import Tick
-from newsloom.engine.topics import anchors_of
 from newsloom.messages import message_type
 from tests.clustering.oracle import assert_exact, held_items
 from tests.engine.harness import START, Harness, article, retraction, tick, words
@@ -93,13 +93,23 @@ def test_every_level_is_definition_2_and_the_messages_fold_to_it(overrides, seed
             assert_exact(events.hierarchy)
             assert_exact(topics.hierarchy)
             for layer, members_of, least in ((events, stream.events.holdings.articles, 1), (topics, list, 2)):
-                clusters = map(members_of, layer.hierarchy.leaf_keys(layer.hierarchy.extents()[0]))
-                groups = [group.members for group in layer.lifecycle.groups.values()]
-                assert sorted(groups) == sorted(members for members in clusters if len(members) >= least)
+                assert_groups_are_the_clusters(layer, members_of, least)
             if is_tick:
                 assert_topics_hold_current_events(stream)
 
     play(harness, [*history(rng, 60), Tick(end_of_input=True)], rng, check)
+
+
+def assert_groups_are_the_clusters(layer, members_of, least):
+    bounds, _, keys = layer.hierarchy.leaves(layer.hierarchy.extents()[0])
+    clusters = [members_of(keys[start:end].tolist()) for start, end in pairwise(bounds)]
+    groups = {group: [] for group in layer.lifecycle.groups.values()}
+    for member, group in layer.lifecycle.group_of.items():
+        groups[group].append(member)
+    assert sorted(map(sorted, groups.values())) == sorted(sorted(c) for c in clusters if len(c) >= least)
+    assert [(group.size, sorted(members)) for group, members in groups.items()] == [
+        (len(members), sorted(members)) for members in layer.members([*groups])
+    ]
 
 
 def assert_topics_hold_current_events(stream):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from newsloom.clustering.items import Items, terms_of
+from newsloom.clustering.items import Items, read_ahead, terms_of, times_of
 from newsloom.clustering.similarity import Measure, pair_score, term_similarity
 from newsloom.compiled import Array, inlined, kernel, wide
 from newsloom.hashing import find_row, rows_for
@@ -12,7 +12,8 @@ from newsloom.hashing import find_row, rows_for
 # Spellings are kept for this many of an item's heaviest terms.
 SPELLED_TERMS = 32
 SHARED_TERMS = 5
-_WEIGHT, _RANK = 1, 2
+# Places count from 1, and are 0 for a term that is absent or has no spelling.
+_WEIGHT, _PLACE = 1, 2
 _NEW_LINE = ord("\n")
 
 
@@ -21,7 +22,8 @@ def _term_table(terms: Array, record: Any) -> Array:
     table = np.zeros((4 * rows_for(record["term_count"]), 3), np.uint32)
     for rank, term in enumerate(terms_of(terms, record)):
         row = find_row(table, term["key"])
-        table[row, 0], table[row, _WEIGHT], table[row, _RANK] = term["key"], term["weight"], rank
+        table[row, 0], table[row, _WEIGHT] = term["key"], term["weight"]
+        table[row, _PLACE] = (rank + 1) * (rank < SPELLED_TERMS)
     return table
 
 
@@ -34,43 +36,71 @@ def _dot(table: Array, terms: Array, record: Any) -> int:
 
 
 @kernel
-def centres(items: Items, bounds: Array, slots: Array, representatives: Items) -> tuple[Array, Array, Array]:
-    """For each cluster, the key of the member nearest its representative, and where to find the spelling
-    of each of its heaviest terms: the key of the member that ranks it highest (or 0), and that rank."""
+def centres(items: Items, bounds: Array, slots: Array, representatives: Items) -> tuple[Array, ...]:
+    """For each cluster, the key of the member nearest its representative, and who spells its terms.
+
+    Each of its heaviest terms is spelled by the member that ranks it highest. The other results are the
+    keys of all such members, and for each cluster and term a position among those keys, and that rank.
+    """
     records, terms, _ = items
     central = np.zeros(len(bounds) - 1, np.int64)
-    spellers = np.zeros((len(central), SPELLED_TERMS), np.int64)
-    ranks = np.full((len(central), SPELLED_TERMS), SPELLED_TERMS, np.uint8)
+    spellers = np.zeros((len(central), 1 + SPELLED_TERMS), np.int64)
+    ranks = np.full((len(central), 1 + SPELLED_TERMS), SPELLED_TERMS, np.uint8)
     for cluster, representative in enumerate(representatives.records):
         table = _term_table(representatives.terms, representative)
-        nearest = -1.0
-        for slot in slots[bounds[cluster] : bounds[cluster + 1]]:
-            record, dot = records[slot], 0
+        nearest, ranks[cluster, 0] = -1.0, 0
+        for at in range(bounds[cluster], bounds[cluster + 1]):
+            read_ahead(records, terms, slots, at)
+            record, dot = records[slots[at]], 0
             for rank in range(record["term_count"]):
-                term = terms[record["term_start"] + rank]
+                term = terms[np.uint64(record["term_start"] + rank)]
                 row = find_row(table, term["key"])
                 dot += table[row, _WEIGHT] * term["weight"]
-                place = table[row, _RANK]
-                if table[row, 0] and place < SPELLED_TERMS and rank < ranks[cluster, place]:
-                    spellers[cluster, place], ranks[cluster, place] = record["key"], rank
+                place = table[row, _PLACE]
+                if rank < ranks[cluster, place]:
+                    spellers[cluster, place], ranks[cluster, place] = at, rank
             cosine = term_similarity(dot, record, representative)
             if cosine > nearest:
                 nearest, central[cluster] = cosine, record["key"]
-    return central, spellers, ranks
+
+    keys, listed_at = np.empty(len(slots), np.int64), np.zeros(len(slots), np.int64)
+    count = 0
+    for cluster in range(len(central)):
+        for place in range(1, 1 + SPELLED_TERMS):
+            if ranks[cluster, place] < SPELLED_TERMS:
+                at = spellers[cluster, place]
+                if not listed_at[at]:
+                    keys[count] = records[slots[at]]["key"]
+                    listed_at[at] = count = count + 1
+                spellers[cluster, place] = listed_at[at] - 1
+    return central, keys[:count], spellers, ranks
 
 
 @kernel
-def pick_lines(text: Array, starts: Array, ranks: Array) -> Array:
-    """For each row, line `ranks[i]` counted from offset `starts[i]` of `text`, for every i, and a zero byte.
+def focal_periods(items: Items) -> Array:
+    """The first and last day of each item's focal time entities."""
+    periods = np.empty((len(items.records), 2), np.int64)
+    for index, record in enumerate(items.records):
+        first, last = 1 << 30, 0
+        for entity in times_of(items.times, record):
+            if entity["focal"]:
+                first, last = min(first, entity["first"]), max(last, entity["last"])
+        periods[index, 0], periods[index, 1] = first, last
+    return periods
 
-    A rank of `SPELLED_TERMS` gives an empty line.
+
+@kernel
+def pick_lines(text: Array, starts: Array, spellers: Array, ranks: Array) -> Array:
+    """For each cluster of `centres`, a line for each term, empty if it has no speller, and a zero byte.
+
+    The lines of speller `i` begin at `starts[i]` in `text`.
     """
-    picked = np.empty(len(text) + starts.size + len(starts), np.uint8)  # no line is picked twice
+    picked = np.empty(len(text) + ranks.size, np.uint8)  # no line is picked twice
     end = 0
-    for row in range(len(starts)):
-        for column in range(SPELLED_TERMS):
+    for row in range(len(ranks)):
+        for column in range(1, 1 + SPELLED_TERMS):
             if ranks[row, column] < SPELLED_TERMS:
-                at, lines_left = np.uint64(starts[row, column]), wide(ranks[row, column])
+                at, lines_left = np.uint64(starts[spellers[row, column]]), wide(ranks[row, column])
                 while lines_left:
                     lines_left -= text[at] == _NEW_LINE
                     at += np.uint64(1)
@@ -85,8 +115,8 @@ def pick_lines(text: Array, starts: Array, ranks: Array) -> Array:
 
 
 @kernel
-def neighbours(items: Items, measure: Measure, bounds: Array, slots: Array, queries: Array) -> Array:
-    """For each (cluster, slot), the most similar other member of that cluster.
+def neighbours(items: Items, measure: Measure, queries: Array, spans: Array, slots: Array) -> Array:
+    """For each slot in `queries`, the most similar other one in its span (start, end) of `slots`.
 
     A row of the result has that member's key (0 if there is none), their score, and the ranks in the
     query of the terms that add most to it, padded with -1.
@@ -94,10 +124,12 @@ def neighbours(items: Items, measure: Measure, bounds: Array, slots: Array, quer
     records, terms, times = items
     result = np.full((len(queries), 2 + SHARED_TERMS), -1, np.int64)
     for query in range(len(queries)):
-        cluster, own = queries[query, 0], queries[query, 1]
+        own = queries[query]
         table = _term_table(terms, records[own])
         best, nearest = -1, 0
-        for slot in slots[bounds[cluster] : bounds[cluster + 1]]:
+        for at in range(spans[query, 0], spans[query, 1]):
+            read_ahead(records, terms, slots, at)
+            slot = slots[at]
             if slot != own:
                 score = pair_score(
                     measure,
@@ -112,13 +144,12 @@ def neighbours(items: Items, measure: Measure, bounds: Array, slots: Array, quer
                     best, nearest = score, slot
         result[query, 0], result[query, 1] = records[nearest]["key"] if best >= 0 else 0, best
 
-        products = np.zeros(SPELLED_TERMS, np.int64)
+        products = np.zeros(1 + SPELLED_TERMS, np.int64)
         for term in terms_of(terms, records[nearest]):
             row = find_row(table, term["key"])
-            if table[row, 0] and table[row, _RANK] < SPELLED_TERMS:
-                products[table[row, _RANK]] = table[row, _WEIGHT] * term["weight"]
+            products[table[row, _PLACE]] = table[row, _WEIGHT] * term["weight"]
+        products[0] = 0
         for column in range(2, 2 + SHARED_TERMS):
-            rank = np.argmax(products)
-            if products[rank]:
-                result[query, column], products[rank] = rank, 0
+            place = np.argmax(products)
+            result[query, column], products[place] = place - 1, 0
     return result

@@ -5,21 +5,35 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.clustering import links
-from newsloom.clustering.index import Index
+from newsloom.clustering.index import MAX_SLOTS, Index
 from newsloom.clustering.items import Items, select
 from newsloom.clustering.links import LINK, NODE, TIED, Links
 from newsloom.clustering.similarity import Measure
-from newsloom.compiled import Array, offsets, with_room
+from newsloom.compiled import Array, with_room
 from newsloom.hashing import with_capacity
 
 NO_REPRINTS = 1 << 40
+# Leaves room to number as many clusters as there can be slots.
+_KEY_BITS = 63 - MAX_SLOTS.bit_length()
 
 
 class Clusters(NamedTuple):
-    """Cluster `i` has `slots[bounds[i] : bounds[i + 1]]`, in order of key."""
+    """Cluster `i` has the `slots` and `keys` from `bounds[i]` up to `bounds[i + 1]`."""
 
     bounds: Array
     slots: Array
+    keys: Array
+
+    def in_key_order(self) -> "Clusters":
+        order = (self.owners() << _KEY_BITS | self.keys).argsort()
+        return Clusters(self.bounds, self.slots[order], self.keys[order])
+
+    def sizes(self) -> Array:
+        return np.asarray(self.bounds[1:] - self.bounds[:-1])
+
+    def owners(self) -> Array:
+        """Each member's cluster."""
+        return np.arange(len(self.bounds) - 1).repeat(self.sizes())
 
 
 class Regrouping(NamedTuple):
@@ -31,8 +45,8 @@ class Regrouping(NamedTuple):
 class CompactGraph:
     """Each item links to all its most similar items, if they reach β0; clusters are the components.
 
-    Items are named by key, and a cluster by its anchor, the smallest key in it. To replace an item,
-    remove and insert it. Clusters are those of the last `settle`, and depend only on the items held
+    Items are named by key, and a cluster by its anchor, the smallest key in it.
+    Clusters are those of the last `settle`, and depend only on the items held
     then, not on how they came. Slots are valid until the next `settle`.
     """
 
@@ -70,16 +84,22 @@ class CompactGraph:
         """Each slot's anchor, or 0 if it came after the last `settle`."""
         return self.keys(self._links.nodes["root"][slots])
 
-    def members(self, anchors: Array) -> tuple[Array, Array]:
-        """The slots of these clusters, and for each the position of its anchor in `anchors`."""
-        return links.ring_members(self._links.nodes, self.slots(anchors))
+    @property
+    def labels(self) -> Array:
+        """By slot, a number for the owner to set. It is 0 for a new item, and stays with it."""
+        return self._links.nodes["label"]
+
+    def first_links(self, slots: Array) -> Array:
+        """The slot of each one's most similar item, the oldest of equals, or 0 if it has no link."""
+        return links.first_links(self._links, self._index.postings, self.items.records, slots)
+
+    def members(self, bounds: Array, anchors: Array) -> Clusters:
+        """For each run of `anchors`, the members of those clusters, in no order."""
+        nodes, _, slot_of, _, _ = self._links
+        return Clusters(*links.ring_members(nodes, self.items.records, slot_of, bounds, anchors))
 
     def clusters(self, anchors: Array) -> Clusters:
-        return self.arranged(*self.members(anchors), len(anchors))
-
-    def arranged(self, slots: Array, owners: Array, count: int) -> Clusters:
-        order = np.lexsort((self.keys(slots), owners))
-        return Clusters(offsets(np.bincount(owners, minlength=count)), slots[order])
+        return self.members(np.arange(len(anchors) + 1), anchors).in_key_order()
 
     def insert(self, items: Items, reprint_score: int = NO_REPRINTS) -> Array:
         """Adds items with new keys, one by one.
@@ -95,19 +115,38 @@ class CompactGraph:
         links.disturb(self._links, self._index.postings, self.slots(keys), True)
         self.size -= len(keys)
 
+    def replace(self, keys: Array, items: Items) -> None:
+        """Removes and inserts, with few searches if the new items are much like the old.
+
+        Call `settle` next.
+        """
+        self.remove(keys)
+        orphans = self._release_orphans()
+        self.insert(items)
+        self._link_up(orphans, NO_REPRINTS)
+
+    def _release_orphans(self) -> Array:
+        return links.release_orphans(self._links, self._index.postings, self.measure.threshold)
+
     def touch(self, keys: Array) -> None:
         """Has the next `settle` report the clusters of these items, changed or not."""
         links.disturb(self._links, self._index.postings, self.slots(keys), False)
 
     def settle(self) -> Regrouping:
         """Brings the clusters up to date, in time proportional to those that changed."""
-        self._link_up(links.find_orphans(self._links, self._index.postings), NO_REPRINTS)
+        self._link_up(self._release_orphans(), NO_REPRINTS)
         gone, slots, stored = links.regroup(self._links, self._index.postings, self.items.records)
         anchors = np.sort(self.keys(slots[self._links.nodes["root"][slots] == slots]))
         if self._index.slots > self.size * 3 // 2 + 256:
-            items, held_links = select(self.items, self.held_slots()), self.all_links()
-            self.restore(items, held_links)
+            self._compact()
         return Regrouping(gone, anchors, stored)
+
+    def _compact(self) -> None:
+        held = self.held_slots()
+        old = self._links.nodes[held]
+        self.restore(select(self.items, held), self.all_links())
+        for field in ("floor", "label"):
+            self._links.nodes[field][1 : len(held) + 1] = old[field]
 
     def all_links(self) -> Array:
         """What `restore` needs besides the items. The graph must be settled."""
@@ -126,6 +165,7 @@ class CompactGraph:
         targets = np.where(own["target"] > 0, slots[by_key[np.searchsorted(keys[by_key], own["target"])]], 0)
         bests = own["best"].copy()
         done = 0
+        self._index.reserve(len(slots), 2 * len(items.terms))
         while done < len(slots):
             self._make_room(slots[done])
             done += links.adopt(

@@ -1,7 +1,6 @@
 """A stack of compact graphs, each over the representatives of the clusters below."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +21,11 @@ class Hierarchy:
         self.recipe = recipe
 
     def touch(self, keys: Array) -> None:
-        """Has the next `settle` report the top clusters of these held items, at no cost in searches."""
+        """Has the next `settle` report the top clusters of these held items, at no cost in searches.
+
+        The items lose their labels.
+        """
+        self.base.labels[self.base.slots(keys)] = 0
         for graph in self.graphs[:-1]:
             keys = graph.anchors(graph.slots(keys))
             keys = keys[keys > 0]
@@ -32,8 +35,7 @@ class Hierarchy:
         """Returns the anchors of the top clusters that changed, and each level's changed links."""
         changes = [self.base.settle()]
         for lower, upper in zip(self.graphs, self.graphs[1:], strict=False):
-            upper.remove(changes[-1].gone)
-            upper.insert(_representatives(lower, changes[-1].anchors, self.recipe))
+            upper.replace(changes[-1].gone, _representatives(lower, changes[-1].anchors, self.recipe))
             changes.append(upper.settle())
         return changes[-1].anchors, [change.links for change in changes]
 
@@ -45,17 +47,11 @@ class Hierarchy:
         return anchors
 
     def leaves(self, anchors: Array) -> Clusters:
-        """These top clusters, as slots of `base`."""
-        slots, owners = self._top.members(anchors)
-        for upper, lower in zip(self.graphs[::-1], self.graphs[-2::-1], strict=False):
-            slots, positions = lower.members(upper.keys(slots))
-            owners = owners[positions]
-        return self.base.arranged(slots, owners, len(anchors))
-
-    def leaf_keys(self, anchors: Array) -> list[list[int]]:
-        bounds, slots = self.leaves(anchors)
-        keys, ends = self.base.keys(slots).tolist(), bounds.tolist()
-        return [keys[start:end] for start, end in pairwise(ends)]
+        """These top clusters, as items of `base` in order of key."""
+        clusters = Clusters(np.arange(len(anchors) + 1), anchors, anchors)
+        for graph in reversed(self.graphs):
+            clusters = graph.members(clusters.bounds, clusters.keys)
+        return clusters.in_key_order()
 
     def representatives(self, anchors: Array, recipe: Recipe | None = None) -> Items:
         return _representatives(self._top, anchors, recipe or self.recipe)
@@ -81,4 +77,5 @@ class Hierarchy:
 
 
 def _representatives(graph: CompactGraph, anchors: Array, recipe: Recipe) -> Items:
-    return represent(graph.items, *graph.clusters(anchors), recipe)
+    bounds, slots, _ = graph.clusters(anchors)
+    return represent(graph.items, bounds, slots, recipe)

@@ -8,16 +8,26 @@ not reused: the owner builds a new index when many are dead.
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from newsloom.clustering.items import ITEM, MAX_WEIGHT, TERM, TIME, WEIGHT_BITS, Items, terms_of
-from newsloom.compiled import Array, inlined, kernel, with_room
+from newsloom.clustering.items import (
+    ITEM,
+    MAX_WEIGHT,
+    TERM,
+    TIME,
+    WEIGHT_BITS,
+    Items,
+    prefetch_record,
+    terms_of,
+)
+from newsloom.compiled import Array, inlined, kernel, prefetch, wide, with_room
 from newsloom.errors import StateError
-from newsloom.hashing import find_row, with_capacity
+from newsloom.hashing import find_row, home_row, with_capacity
 
 MAX_SLOTS = (1 << 32 - WEIGHT_BITS) - 1
 _BLOCK = 64
-# As many blocks as keep the dot products in the processor's first cache.
-_RUN_BLOCKS = 96
+# As many blocks as keep the dot products in the processor's second cache.
+_RUN_BLOCKS = 1024
 # Scanning a gap this short is cheaper than starting a new run after it.
 _GAP_BLOCKS = 8
 _START, _LENGTH, _SIZE_CLASS = 1, 2, 3
@@ -72,19 +82,29 @@ class Index:
         self.postings.inverse_norm[first : blocks * _BLOCK] = np.nan
         return np.arange(first, self.slots)
 
+    def reserve(self, terms: int, postings: int) -> None:
+        """Makes room for this many more distinct terms and postings."""
+        lists, pool, _, used, _, _ = self.postings
+        self.postings = self.postings._replace(
+            lists=with_capacity(lists, used[_LISTS] + terms), pool=with_room(pool, used[_POSTINGS] + postings)
+        )
+
     def make_room(self, slot: int) -> None:
         """Grows the arrays so that `has_room` holds for this slot."""
-        postings, terms = self.postings, terms_of(self.items.terms, self.items.records[slot])
-        self.postings = postings._replace(
-            lists=with_capacity(postings.lists, postings.used[_LISTS] + len(terms)),
-            pool=with_room(postings.pool, postings.used[_POSTINGS] + _most_growth(postings, terms)),
-        )
+        terms = terms_of(self.items.terms, self.items.records[slot])
+        self.reserve(len(terms), _most_growth(self.postings, terms))
 
 
 def _appended(array: Array, used: int, more: Array) -> Array:
     array = with_room(array, used + len(more))
     array[used : used + len(more)].view(np.uint8)[:] = more.view(np.uint8)
     return array
+
+
+@inlined
+def prefetch_lists(postings: Postings, terms: Array) -> None:
+    for term in terms:
+        prefetch(postings.lists, home_row(postings.lists, term["key"]))
 
 
 @kernel
@@ -161,6 +181,8 @@ def new_scratch(postings: Postings) -> tuple[Array, Array]:
 @inlined
 def _rewind(pool: Array, start: np.uint64, at: np.uint64, limit: np.uint64) -> np.uint64:
     """The last position, from `at` back to `start`, whose posting is below `limit`."""
+    if at > start and pool[start + np.uint64(1)] >= limit:
+        return start
     step = np.uint64(1)
     while pool[at] >= limit:
         if at - start > step and pool[at - step] >= limit:
@@ -170,6 +192,22 @@ def _rewind(pool: Array, start: np.uint64, at: np.uint64, limit: np.uint64) -> n
             at -= np.uint64(1)
             step = np.uint64(1)
     return at
+
+
+@inlined
+def _reaching(
+    dots: Array, inverse_norm: Array, first: np.uint64, base: np.uint64, bar: np.float32
+) -> np.uint64:
+    """A bit for each slot of a block whose dot product reaches the bar. Few blocks have any."""
+    has_any, bits = np.int32(0), np.uint64(0)
+    for offset in range(_BLOCK):
+        at = first + np.uint64(offset)
+        has_any |= np.int32(np.float32(dots[at]) * inverse_norm[base + at] >= bar)
+    if has_any:
+        for offset in range(_BLOCK):
+            at = first + np.uint64(offset)
+            bits |= np.uint64(np.float32(dots[at]) * inverse_norm[base + at] >= bar) << np.uint64(offset)
+    return bits
 
 
 @kernel
@@ -191,6 +229,8 @@ def search(
             walks[walk_count, 0] = lists[row, _START]
             walks[walk_count, 1] = lists[row, _START] + lists[row, _LENGTH] - 1
             walks[walk_count, 2] = term["weight"]
+            prefetch(pool, walks[walk_count, 0])
+            prefetch(pool, walks[walk_count, 1])
             walk_count += 1
 
     # The margin is far wider than the error of single precision.
@@ -211,26 +251,22 @@ def search(
         floor, ceiling = np.uint64(max(1, bottom * _BLOCK)) << _SHIFT, np.uint64((top + 1) * _BLOCK) << _SHIFT
 
         for walk in range(walk_count):
-            at, weight = _rewind(pool, walks[walk, 0], walks[walk, 1], ceiling), walks[walk, 2]
-            posting = pool[at]
-            while posting >= floor:
-                dots[(posting >> _SHIFT) - base] += np.int32(weight * (posting & _MASK))
-                at -= np.uint64(1)
-                posting = pool[at]
-            walks[walk, 1] = at
+            start, weight = walks[walk, 0], walks[walk, 2]
+            last = _rewind(pool, start, walks[walk, 1], ceiling)
+            walks[walk, 1] = before = _rewind(pool, start, last, floor)
+            for place in range(before + np.uint64(1), last + np.uint64(1)):
+                dots[(pool[place] >> _SHIFT) - base] += np.int32(weight * (pool[place] & _MASK))
 
         for block in range(top - bottom + 1):
             first = np.uint64(block * _BLOCK)
-            hits = np.int32(0)
+            hits = _reaching(dots, inverse_norm, first, base, bar)
+            while hits:
+                at = first + np.uint64(trailing_zeros(hits))
+                hits &= hits - np.uint64(1)
+                found[count, 0], found[count, 1] = base + at, dots[at]
+                prefetch_record(items.records, wide(base + at))
+                count += 1
             for offset in range(_BLOCK):
-                at = first + np.uint64(offset)
-                hits |= np.int32(np.float32(dots[at]) * inverse_norm[base + at] >= bar)
-            if hits:
-                for offset in range(_BLOCK):
-                    at = first + np.uint64(offset)
-                    if np.float32(dots[at]) * inverse_norm[base + at] >= bar:
-                        found[count, 0], found[count, 1] = base + at, dots[at]
-                        count += 1
-        dots[: (top - bottom + 1) * _BLOCK] = 0
+                dots[first + np.uint64(offset)] = 0
         top = bottom - 1
     return count

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newsloom.compiled import Array, inlined, kernel, offsets
+from newsloom.compiled import Array, inlined, kernel, offsets, prefetch
 
 DAY = 86_400
 WEIGHT_BITS = 10
@@ -40,6 +40,8 @@ MIXED_SOURCES = 0
 TERM = np.dtype([("key", "<u4"), ("weight", "<u2"), ("kind", "<u2")])
 # Days are ordinals. `focal` marks the paper's set FR.
 TIME = np.dtype([("first", "<i4"), ("last", "<i4"), ("count", "<i8"), ("focal", "?")])
+
+_AHEAD, _TERMS_PER_LINE = 4, 64 // TERM.itemsize
 
 PackedItem = tuple[bytes, bytes, bytes]
 
@@ -107,6 +109,24 @@ def terms_of(terms: Array, record: Any) -> Array:
 @inlined
 def times_of(times: Array, record: Any) -> Array:
     return times[record["time_start"] : record["time_start"] + record["time_count"]]
+
+
+@inlined
+def read_ahead(records: Array, terms: Array, slots: Array, at: int) -> None:
+    """In a loop over the vectors of `slots`, fetches those that come a little after `at`."""
+    if at + 2 * _AHEAD < len(slots):
+        prefetch_record(records, slots[at + 2 * _AHEAD])
+    if at + _AHEAD < len(slots):
+        record = records[slots[at + _AHEAD]]
+        for offset in range(0, record["term_count"], _TERMS_PER_LINE):
+            prefetch(terms, record["term_start"] + offset)
+
+
+@inlined
+def prefetch_record(records: Array, slot: int) -> None:
+    # A record is longer than a cache line, so its end is fetched with the next one's start.
+    prefetch(records, slot)
+    prefetch(records, slot + 1)
 
 
 @kernel

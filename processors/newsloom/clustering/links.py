@@ -4,20 +4,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.clustering.index import Postings, delist, enlist, has_room, is_listed, new_scratch, search
+from newsloom.clustering.index import (
+    Postings,
+    delist,
+    enlist,
+    has_room,
+    is_listed,
+    new_scratch,
+    prefetch_lists,
+    search,
+)
 from newsloom.clustering.items import Items, terms_of
 from newsloom.clustering.similarity import Measure, pair_score
-from newsloom.compiled import Array, inlined, kernel, wide
+from newsloom.compiled import Array, inlined, kernel, prefetch, wide
 from newsloom.hashing import find_row
 
 # By slot. 0 stands for "none" in `link`, `root` and `next`.
 NODE = np.dtype(
     [
         ("best", "<i4"),  # the score of its links, or the least that a link would need
+        ("floor", "<i4"),  # a score that reaches β0, and that no item beyond its links reaches
         ("link", "<i4"),  # the first of its chain in `Links.edges`
         ("root", "<i4"),  # its cluster's member with the smallest key, as of the last regrouping
         ("next", "<i4"),  # the cluster's members form a ring
         ("touched", "<i4"),
+        ("label", "<i8"),  # the graph's owner may note anything here
     ]
 )
 # As stored: an item's one link, or that it has none (0) or several (TIED).
@@ -55,7 +66,8 @@ def _unlink(nodes: Array, edges: Array, used: Array, slot: int) -> None:
 @kernel
 def _link(nodes: Array, edges: Array, used: Array, slot: int, target: int, score: int) -> None:
     """Links `slot` to a target that beats or ties its best."""
-    if score > nodes[slot]["best"]:
+    if score > nodes[slot]["best"] and nodes[slot]["link"]:
+        nodes[slot]["floor"] = nodes[slot]["best"] + 1
         _unlink(nodes, edges, used, slot)
     edge = used[FREE_EDGE]
     if edge:
@@ -65,6 +77,17 @@ def _link(nodes: Array, edges: Array, used: Array, slot: int, target: int, score
         used[EDGES] += 1
     edges[edge, 0], edges[edge, 1] = target, nodes[slot]["link"]
     nodes[slot]["link"], nodes[slot]["best"] = edge, score
+
+
+@inlined
+def _offer(nodes: Array, edges: Array, used: Array, slot: int, target: int, score: int) -> bool:
+    """Whether `slot` takes a link to `target`. A score too low for that may be an overestimate."""
+    is_taken: bool = score >= nodes[slot]["best"]
+    if is_taken:
+        _link(nodes, edges, used, slot, target, score)
+    else:
+        nodes[slot]["floor"] = max(nodes[slot]["floor"], score + 1)
+    return is_taken
 
 
 @inlined
@@ -86,7 +109,7 @@ def link_up(
     reprint_score: int,
     originals: Array,
 ) -> int:
-    """Finds the links of each slot in turn. A slot that is new also joins, and may win others' links.
+    """Finds the links of each slot that has none, in turn. A new one also joins, and may win others' links.
 
     A new item that scores `reprint_score` against a member stays out, and that member's key goes into
     `originals`. Returns how many slots it did before an array ran out of room.
@@ -96,12 +119,17 @@ def link_up(
     dots, found = new_scratch(postings)
     for done, slot in enumerate(slots):
         record, is_new = records[slot], not is_listed(postings, slot)
+        if nodes[slot]["link"]:
+            continue
+        prefetch_lists(postings, terms_of(terms, record))
         if is_new and not has_room(postings, terms_of(terms, record)):
             return done
         count = search(postings, items, slot, measure.least_cosine, measure.horizon, dots, found)
         if used[EDGES] + 2 * count > len(edges):
             return done
 
+        for index in range(count):
+            prefetch(nodes, found[index, 0])
         best = best_key = 0
         for index in range(count):
             other = records[found[index, 0]]
@@ -118,14 +146,12 @@ def link_up(
         own = 0
         if record["copies"] > 1:
             own = pair_score(measure, record["squares"], record, record, terms, times, 0)
-        _unlink(nodes, edges, used, slot)
-        nodes[slot]["best"] = max(measure.threshold, own, best)
+        node = nodes[slot]
+        node["floor"], node["best"] = max(measure.threshold, own), max(measure.threshold, own, best)
         for index in range(count):
             neighbour, score = wide(found[index, 0]), wide(found[index, 1])
-            if score == nodes[slot]["best"]:
-                _link(nodes, edges, used, slot, neighbour, score)
-            if is_new and score >= measure.threshold and score >= nodes[neighbour]["best"]:
-                _link(nodes, edges, used, neighbour, slot, score)
+            _offer(nodes, edges, used, slot, neighbour, score)
+            if is_new and _offer(nodes, edges, used, neighbour, slot, score):
                 _touch(nodes, touched, used, neighbour)
         if is_new:
             _register(links, postings, items, slot)
@@ -138,10 +164,12 @@ def link_up(
 def adopt(links: Links, postings: Postings, items: Items, slots: Array, bests: Array, targets: Array) -> int:
     """Adds items whose links are known, without searching. Returns how many there was room for."""
     for done, slot in enumerate(slots):
-        if not has_room(postings, terms_of(items.terms, items.records[slot])):
+        terms = terms_of(items.terms, items.records[slot])
+        prefetch_lists(postings, terms)
+        if not has_room(postings, terms):
             return done
         _register(links, postings, items, slot)
-        links.nodes[slot]["best"] = bests[done]
+        links.nodes[slot]["floor"] = links.nodes[slot]["best"] = bests[done]
         if targets[done]:
             _link(links.nodes, links.edges, links.used, slot, targets[done], wide(bests[done]))
     return len(slots)
@@ -175,9 +203,12 @@ def _touch_cluster(nodes: Array, touched: Array, used: Array, slot: int) -> None
 
 
 @kernel
-def find_orphans(links: Links, postings: Postings) -> Array:
-    """The items whose every link led to a removed item. Links never leave a cluster, so only those
-    of touched clusters need a look."""
+def release_orphans(links: Links, postings: Postings, threshold: int) -> Array:
+    """Unlinks the items whose every link led to a removed item, so that reaching their floor wins them.
+
+    Returns those that some held item may deserve. Links never leave a cluster, so only those of touched
+    clusters need a look.
+    """
     nodes, edges, _, touched, used = links
     for index in range(used[TOUCHED]):
         _touch_cluster(nodes, touched, used, touched[index])
@@ -188,8 +219,9 @@ def find_orphans(links: Links, postings: Postings) -> Array:
         while edge and not is_listed(postings, edges[edge, 0]):
             edge = edges[edge, 1]
         if nodes[slot]["link"] and not edge:
-            orphans[count] = slot
-            count += 1
+            _unlink(nodes, edges, used, slot)
+            nodes[slot]["best"], orphans[count] = nodes[slot]["floor"], slot
+            count += nodes[slot]["floor"] > threshold
     return orphans[:count]
 
 
@@ -249,16 +281,38 @@ def regroup(links: Links, postings: Postings, records: Array) -> tuple[Array, Ar
 
 
 @kernel
-def ring_members(nodes: Array, slots: Array) -> tuple[Array, Array]:
-    """The members of the clusters that hold `slots`, and for each the position of its slot there."""
-    members, owners = np.empty(len(nodes), np.int64), np.empty(len(nodes), np.int64)
+def ring_members(
+    nodes: Array, records: Array, slot_of: Array, bounds: Array, keys: Array
+) -> tuple[Array, ...]:
+    """Puts each key's whole cluster in its place. Returns the new bounds, the slots and their keys."""
+    slots = find_slots(slot_of, keys)
+    members, member_bounds = np.empty(len(nodes), np.int64), np.zeros(len(bounds), np.int64)
     count = 0
-    for position, slot in enumerate(slots):
-        member = slot
-        while True:
-            members[count], owners[count] = member, position
-            count += 1
-            member = nodes[member]["next"]
-            if member == slot:
-                break
-    return members[:count].copy(), owners[:count].copy()
+    for run in range(len(bounds) - 1):
+        for slot in slots[bounds[run] : bounds[run + 1]]:
+            member = slot
+            while True:
+                members[count] = member
+                count += 1
+                member = nodes[member]["next"]
+                if member == slot:
+                    break
+        member_bounds[run + 1] = count
+    member_keys = np.empty(count, np.int64)
+    for index in range(count):
+        member_keys[index] = records[members[index]]["key"]
+    return member_bounds, members[:count].copy(), member_keys
+
+
+@kernel
+def first_links(links: Links, postings: Postings, records: Array, slots: Array) -> Array:
+    """For each slot, the one with the smallest key of those that it links to, or 0."""
+    targets = np.zeros(len(slots), np.int64)
+    for index, slot in enumerate(slots):
+        edge = links.nodes[slot]["link"]
+        while edge:
+            target, edge = links.edges[edge, 0], links.edges[edge, 1]
+            is_first = not targets[index] or records[target]["key"] < records[targets[index]]["key"]
+            if is_first and is_listed(postings, target):
+                targets[index] = target
+    return targets

@@ -7,7 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newsloom.clustering.items import ITEM, MIXED_SOURCES, TERM, TIME, Items, quantise, terms_of, times_of
+from newsloom.clustering.items import (
+    ITEM,
+    MIXED_SOURCES,
+    TERM,
+    TIME,
+    Items,
+    quantise,
+    read_ahead,
+    terms_of,
+    times_of,
+)
 from newsloom.compiled import Array, inlined, kernel
 from newsloom.hashing import find_row, rows_for
 from newsloom.settings.method import Levels, Method
@@ -49,19 +59,24 @@ def _merge_facts(record: Any, records: Array, members: Array) -> int:
 
 
 @inlined
-def _sum_terms(items: Items, members: Array, table: Array, keys: Array, kinds: Array, values: Array) -> int:
+def _sum_terms(
+    items: Items, slots: Array, start: int, end: int, table: Array, keys: Array, kinds: Array, values: Array
+) -> int:
     count = 0
-    for slot in members:
-        member = items.records[slot]
+    for at in range(start, end):
+        read_ahead(items.records, items.terms, slots, at)
+        member = items.records[slots[at]]
         unit, copies = member["scale"] * _UNIT, member["copies"]
         for term in terms_of(items.terms, member):
             row = find_row(table, term["key"])
-            if table[row, 0] == 0:
-                table[row, 0], table[row, 1] = term["key"], count
-                keys[count], kinds[count], values[count] = term["key"], 0, 0
-                count += 1
-            kinds[table[row, 1]] = max(kinds[table[row, 1]], term["kind"])
-            values[table[row, 1]] += int(term["weight"] * unit + 0.5) * copies
+            # Without a branch, as a term is about as often new as not. The place at `count` is spare.
+            is_new = table[row, 0] == 0
+            place = np.uint32(table[row, 1] + count * is_new)
+            keys[count], kinds[count], values[count] = term["key"], 0, 0
+            count += is_new
+            table[row, 0], table[row, 1] = term["key"], place
+            kinds[place] = max(kinds[place], term["kind"])
+            values[place] += int(term["weight"] * unit + 0.5) * copies
     return count
 
 
@@ -115,9 +130,8 @@ def represent(items: Items, bounds: Array, slots: Array, recipe: Recipe) -> Item
         divisor = member_count if recipe.mean else 1
 
         most_terms = term_bounds[bounds[cluster + 1]] - term_bounds[bounds[cluster]]
-        count = _sum_terms(
-            items, members, np.zeros((2 * rows_for(most_terms), 2), np.uint32), keys, kinds, values
-        )
+        table = np.zeros((2 * rows_for(most_terms), 2), np.uint32)
+        count = _sum_terms(items, slots, bounds[cluster], bounds[cluster + 1], table, keys, kinds, values)
         if recipe.cut_at_tenth:
             largest = 0
             for index in range(count):

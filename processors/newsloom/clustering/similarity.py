@@ -135,7 +135,7 @@ def _circumstances(measure: Measure, a: Any, b: Any) -> float:
 def pair_score(measure: Measure, dot: int, a: Any, b: Any, terms: Array, times: Array, needed: int) -> int:
     """The symmetric score of two item records, out of `FULL_SCORE`.
 
-    For a score below `needed`, the result may be any number below `needed`.
+    For a score below `needed`, the result may be any number from that score up to just below `needed`.
     """
     apart = abs(a["moment"] - b["moment"])
     similarity = term_similarity(dot, a, b)

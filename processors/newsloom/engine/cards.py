@@ -1,15 +1,16 @@
 """Sums up events and topics for their messages."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from newsloom.clustering.explanation import centres, pick_lines
-from newsloom.clustering.hierarchy import Hierarchy
+from newsloom.clustering.explanation import centres, focal_periods, pick_lines
+from newsloom.clustering.graph import Clusters
 from newsloom.clustering.items import Items
-from newsloom.compiled import Array, offsets
+from newsloom.compiled import offsets
 from newsloom.engine.envelope import Entry
 from newsloom.engine.holdings import Held
 from newsloom.messages import Headline
@@ -37,19 +38,15 @@ class Outline(NamedTuple):
 
 
 def outlines(
-    hierarchy: Hierarchy, anchors: Array, representatives: Items, spellings_of: Callable[[int], bytes]
+    items: Items, clusters: Clusters, representatives: Items, spellings_of: Callable[[list[int]], list[bytes]]
 ) -> Iterator[Outline]:
-    """`spellings_of` gives those of a base item, by key."""
-    central, spellers, ranks = centres(hierarchy.base.items, *hierarchy.leaves(anchors), representatives)
-    keys, positions = np.unique(spellers, return_inverse=True)
-    texts = [spellings_of(key) if key else b"" for key in keys.tolist()]
-    starts = offsets([*map(len, texts)])[positions].reshape(ranks.shape)
-    spellings = pick_lines(np.frombuffer(b"".join(texts), np.uint8), starts, ranks).tobytes().split(b"\0")
-
-    times, firsts = representatives.times, representatives.records["time_start"]
-    first = np.minimum.reduceat(np.where(times["focal"], times["first"], 1 << 30), firsts)
-    last = np.maximum.reduceat(times["last"] * times["focal"], firsts)
-    return map(Outline, central.tolist(), spellings, zip(first.tolist(), last.tolist(), strict=True))
+    """`spellings_of` gives those of some items, by key."""
+    central, keys, spellers, ranks = centres(items, clusters.bounds, clusters.slots, representatives)
+    texts = spellings_of(keys.tolist())
+    starts = offsets([*map(len, texts)])
+    spellings = pick_lines(np.frombuffer(b"".join(texts), np.uint8), starts, spellers, ranks)
+    periods = map(tuple, focal_periods(representatives).tolist())
+    return map(Outline, central.tolist(), spellings.tobytes().split(b"\0"), periods)
 
 
 def event_card(shape: Outline, centre: Entry, articles: Sequence[Held], earlier: Card | None) -> Card:
@@ -74,14 +71,16 @@ def event_card(shape: Outline, centre: Entry, articles: Sequence[Held], earlier:
     )
 
 
-def topic_card(shape: Outline, centre: Card, events: Sequence[Card]) -> Card:
+def topic_card(shape: Outline, centre: Card, events: Iterable[Card]) -> Card:
+    _, articles, reprints, sources, firsts, lasts, periods, _ = zip(*map(astuple, events), strict=True)
+    first_days, last_days = zip(*periods, strict=True)
     return Card(
         centre.headline,
-        sum([event.articles for event in events]),
-        sum([event.reprints for event in events]),
-        tuple({source for event in events for source in event.sources}),
-        min([event.first_published_at for event in events]),
-        max([event.last_published_at for event in events]),
-        (min([event.occurred[0] for event in events]), max([event.occurred[1] for event in events])),
+        sum(articles),
+        sum(reprints),
+        tuple(set().union(*sources)),
+        min(firsts),
+        max(lasts),
+        (min(first_days), max(last_days)),
         shape.spellings,
     )

@@ -30,8 +30,8 @@ class Engine:
     """Deterministic: the same inputs give the same messages, also across a reload from `rows`.
 
     It never blocks and knows no transport or wall clock. After an exception it must not be used again.
-    With `durable`, each step returns its changed rows. Without `narrate`, steps have no event or topic
-    messages, which is quicker; such an engine cannot be durable.
+    With `durable`, each step returns its changed rows. With neither that nor `narrate`, steps have no
+    event or topic messages, which is quicker.
     """
 
     def __init__(
@@ -132,12 +132,12 @@ class Engine:
 
     def open_events(self) -> Iterator[EventState]:
         for stream in self._streams.values():
-            yield from map(stream.event_state, stream.events.layer.lifecycle.groups.values())
+            yield from stream.event_states([*stream.events.layer.lifecycle.groups.values()])
 
     def open_topics(self) -> Iterator[TopicState]:
         """As of the last rebuild."""
         for stream in self._streams.values():
-            yield from map(stream.topic_state, stream.topics.layer.lifecycle.groups.values())
+            yield from stream.topic_states([*stream.topics.layer.lifecycle.groups.values()])
 
     def stats(self) -> Stats:
         streams = self._streams.values()

@@ -1,6 +1,6 @@
 """A stream's open events: admits articles to the graph, sorts reprints into families, and takes them out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from newsloom.compiled import Array
 from newsloom.engine.envelope import Entry, Features
 from newsloom.engine.holdings import Held, Holdings, Versions
 from newsloom.engine.layer import Layer
-from newsloom.engine.lifecycle import Change, Group, Lifecycle
+from newsloom.engine.lifecycle import Change, Lifecycle
 from newsloom.engine.rows import Kind, RowReader, RowWriter
 from newsloom.engine.weighting import Weigher
 from newsloom.settings.method import Method
@@ -121,18 +121,12 @@ class Events:
     def _items(self, family_keys: Sequence[int]) -> Items:
         return select(self._graph.items, self._graph.slots(np.array(family_keys, np.int64)))
 
-    def at(self, anchors: Array) -> list[Group[str]]:
-        families, group_of = self.holdings.families, self.layer.lifecycle.group_of
-        return [group_of[families[anchor][0].entry.id] for anchor in anchors.tolist()]
-
-    def close(self, events: Sequence[Group[str]]) -> None:
-        keys = set()
-        for event in events:
-            for held in map(self.holdings.by_id.__getitem__, event.members):
-                keys.add(held.family)
-                self.holdings.remove(held)
-                self._unsaved[held.arrival] = None
-        self.layer.close(events, np.array(sorted(keys), np.int64))
+    def close(self, anchors: Array, article_ids: Iterable[str]) -> None:
+        """Closes these events, given all their articles."""
+        self.layer.close(anchors)
+        for held in map(self.holdings.by_id.__getitem__, article_ids):
+            self.holdings.remove(held)
+            self._unsaved[held.arrival] = None
 
     def save(self, writer: RowWriter | None) -> None:
         if writer:

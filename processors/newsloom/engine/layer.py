@@ -1,21 +1,25 @@
 """What events and topics have in common: a hierarchy, identities for its top clusters, and closing."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from newsloom.clustering.graph import Clusters
 from newsloom.clustering.hierarchy import Hierarchy
 from newsloom.clustering.items import DAY, Items
 from newsloom.clustering.links import LINK
 from newsloom.clustering.representatives import recipe_for
-from newsloom.compiled import Array
+from newsloom.compiled import Array, kernel
 from newsloom.engine.clock import Mark
 from newsloom.engine.lifecycle import Change, Group, Lifecycle
 from newsloom.engine.rows import Log, RowReader, RowWriter
 from newsloom.settings.method import Levels, Method
 
 M = TypeVar("M", bound=Hashable)
+# In a cluster of this many items, each is labelled with the anchor. Smaller ones may have no group.
+_LABELLED_ITEMS = 2
 
 
 class Layer(Generic[M]):
@@ -43,13 +47,29 @@ class Layer(Generic[M]):
     def settle(self) -> list[Change[M]]:
         anchors, links = self.hierarchy.settle()
         self._unsaved_links.append(links)
-        clusters = zip(
-            anchors.tolist(), map(self._members_of, self.hierarchy.leaf_keys(anchors)), strict=True
+        clusters = self.hierarchy.leaves(anchors)
+
+        def all_members(anchor: int) -> Sequence[M]:
+            position = anchors.searchsorted(anchor)
+            start, end = clusters.bounds[position : position + 2]
+            return self._members_of(clusters.keys[start:end].tolist())
+
+        listed = self._members(*_relabel(self.hierarchy.base.labels, anchors, clusters))
+        changes = self.lifecycle.regroup(
+            zip(anchors.tolist(), listed, strict=True), self.departed, self.revised, all_members
         )
-        changes = self.lifecycle.regroup(clusters, self.departed, self.revised)
         self.departed, self.revised = [], set()
         self._unsaved_groups.update(changed_serials(changes))
         return changes
+
+    def members(self, groups: Sequence[Group[M]]) -> list[Sequence[M]]:
+        """Each group's, oldest first. The layer must be settled."""
+        bounds, _, keys = self.hierarchy.leaves(anchors_of(groups))
+        return self._members(bounds, keys)
+
+    def _members(self, bounds: Array, keys: Array) -> list[Sequence[M]]:
+        listed = keys.tolist()
+        return [self._members_of(listed[start:end]) for start, end in pairwise(bounds.tolist())]
 
     def due(
         self, now: Mark, released: Mark | None, reach: float, max_days: float, max_size: int, max_items: int
@@ -72,11 +92,17 @@ class Layer(Generic[M]):
             due[np.argsort(extent["last_arrival"])[:excess]] = True
         return np.asarray(anchors[due])
 
-    def close(self, groups: Sequence[Group[M]], keys: Array) -> None:
-        """Drops whole clusters, given all their base keys. That leaves every other link as it is."""
-        for group in groups:
-            self.lifecycle.close(group)
-            self._unsaved_groups.add(group.serial)
+    def at(self, anchors: Array) -> list[Group[M]]:
+        """The groups of those clusters that have one."""
+        return [*filter(None, map(self.lifecycle.group_at.get, anchors.tolist()))]
+
+    def close(self, anchors: Array) -> None:
+        """Drops whole clusters. That leaves every other link as it is."""
+        bounds, _, keys = self.hierarchy.leaves(anchors)
+        for anchor, members in zip(anchors.tolist(), self._members(bounds, keys), strict=True):
+            if group := self.lifecycle.group_at.get(anchor):
+                self.lifecycle.close(group, members)
+                self._unsaved_groups.add(group.serial)
         self.hierarchy.base.remove(keys)
         self.settle()
 
@@ -92,7 +118,8 @@ class Layer(Generic[M]):
                 )
             for serial in sorted(self._unsaved_groups):
                 group = self.lifecycle.groups.get(serial)
-                writer.put(self._group_kind, serial, group and (group.revision, group.members[0]))
+                row = group and (group.revision, self._members_of([group.anchor])[0])
+                writer.put(self._group_kind, serial, row)
         self._unsaved_links, self._unsaved_groups = [], set()
 
     def load(self, reader: RowReader, items: Items) -> None:
@@ -100,14 +127,35 @@ class Layer(Generic[M]):
         anchors = self.hierarchy.restore(items, links)
         rows = reader.read(self._group_kind, tuple[int, int | str])
         by_member = {member: (serial, revision) for serial, (revision, member) in rows.items()}
-        for anchor, keys in zip(anchors.tolist(), self.hierarchy.leaf_keys(anchors), strict=True):
-            members = self._members_of(keys)
+        clusters = self.hierarchy.leaves(anchors)
+        every_member = self._members(*_relabel(self.hierarchy.base.labels, anchors, clusters))
+        for anchor, members in zip(anchors.tolist(), every_member, strict=True):
             for serial, revision in (by_member[member] for member in members if member in by_member):
-                self.lifecycle.add(Group(serial, anchor, members, revision))
+                self.lifecycle.add(Group(serial, anchor, 0, revision), members)
 
     def erase(self, writer: RowWriter) -> None:
         for log in self._logs:
             log.clear(writer)
+
+
+@kernel
+def _relabel(labels: Array, anchors: Array, clusters: Clusters) -> tuple[Array, Array]:
+    """The bounds and keys of the items that do not yet have their cluster's label, which they then get."""
+    bounds, keys = np.zeros(len(anchors) + 1, np.int64), np.empty(len(clusters.keys), np.int64)
+    count = 0
+    for cluster, anchor in enumerate(anchors):
+        start, end = clusters.bounds[cluster], clusters.bounds[cluster + 1]
+        label = anchor if end - start >= _LABELLED_ITEMS else 0
+        for at in range(start, end):
+            keys[count] = clusters.keys[at]
+            count += label == 0 or labels[clusters.slots[at]] != label
+            labels[clusters.slots[at]] = label
+        bounds[cluster + 1] = count
+    return bounds, keys[:count]
+
+
+def anchors_of(groups: Iterable[Group[M]]) -> Array:
+    return np.array([group.anchor for group in groups], np.int64)
 
 
 def changed_serials(changes: Sequence[Change[M]]) -> list[int]:

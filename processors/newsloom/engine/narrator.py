@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from newsloom.engine.cards import Card, event_card, outlines, topic_card
 from newsloom.engine.events import Events
-from newsloom.engine.layer import changed_serials
-from newsloom.engine.lifecycle import Change
+from newsloom.engine.layer import anchors_of, changed_serials
+from newsloom.engine.lifecycle import Change, Group
 from newsloom.engine.names import Names
 from newsloom.engine.references import article_references
-from newsloom.engine.topics import Topics, anchors_of
+from newsloom.engine.topics import Topics
 from newsloom.engine.wording import EVENT_TYPES, TOPIC_TYPES, summary_fields, tell
 from newsloom.messages import EventRef, Message, WeightedTerm
 
@@ -64,29 +65,40 @@ class Narrator:
         """
         if len(self._cards) > _MAX_CACHED_CARDS:
             self._cards.clear()
-        layer, holdings = self._events.layer, self._events.holdings
-        cards, missing = {}, []
-        for serial in set(serials):
-            if card := self._topics.closed_events.get(serial) or self._cards.get(serial):
+        closed, cached, groups = self._topics.closed_events, self._cards, self._events.layer.lifecycle.groups
+        cards, missing = {}, {}
+        for serial in serials:
+            if card := cached.get(serial) or closed.get(serial):
                 cards[serial] = card
-            elif event := layer.lifecycle.groups.get(serial):
-                missing.append(event)
+            elif event := groups.get(serial):
+                missing[serial] = event
         if missing:
-            anchors = anchors_of(missing)
-            representatives = self._topics.representatives(anchors)
-            shapes = outlines(
-                layer.hierarchy, anchors, representatives, lambda key: holdings.families[key][0].spellings
-            )
-            for event, shape in zip(missing, shapes, strict=True):
-                earlier, article_ids = growth.get(event.serial, (None, event.members))
-                centre, articles = (
-                    holdings.families[shape.central_key][0],
-                    [*map(holdings.by_id.__getitem__, article_ids)],
-                )
-                cards[event.serial] = self._cards[event.serial] = event_card(
-                    shape, centre.entry, articles, earlier
-                )
+            made = dict(zip(missing, self._new_cards([*missing.values()], growth), strict=True))
+            cards |= made
+            cached |= made
         return cards
+
+    def _new_cards(
+        self, events: Sequence[Group[str]], growth: Mapping[int, tuple[Card, Sequence[str]]]
+    ) -> Iterator[Card]:
+        hierarchy, holdings = self._events.layer.hierarchy, self._events.holdings
+        anchors, families = anchors_of(events), holdings.families
+        clusters = hierarchy.leaves(anchors)
+        shapes = outlines(
+            hierarchy.base.items,
+            clusters,
+            self._topics.representatives(anchors),
+            lambda keys: [families[key][0].spellings for key in keys],
+        )
+        for event, shape, (start, end) in zip(
+            events, shapes, pairwise(clusters.bounds.tolist()), strict=True
+        ):
+            earlier, added = growth.get(event.serial, (None, ()))
+            if earlier:
+                articles = [*map(holdings.by_id.__getitem__, added)]
+            else:
+                articles = [held for key in clusters.keys[start:end].tolist() for held in families[key]]
+            yield event_card(shape, families[shape.central_key][0].entry, articles, earlier)
 
     def take_cards(self, serials: Sequence[int]) -> dict[int, Card]:
         """For events that are closing."""
@@ -101,24 +113,32 @@ class Narrator:
         layer, names = self._topics.layer, self._names
         serials = set(changed_serials(changes))
         topics = [layer.lifecycle.groups[serial] for serial in serials if serial in layer.lifecycle.groups]
-        cards = self._event_cards([serial for topic in topics for serial in topic.members], {})
         anchors = anchors_of(topics)
+        clusters = layer.hierarchy.leaves(anchors)
+        members = clusters.keys.tolist()
+        cards = self._event_cards(members, {})
         representatives = layer.hierarchy.representatives(anchors)
 
         fields: dict[int, dict[str, Any]] = {
             serial: summary_fields(None) | {"event_count": 0, "terms": []}
             for serial in serials - layer.lifecycle.groups.keys()
         }
-        shapes = outlines(layer.hierarchy, anchors, representatives, lambda serial: cards[serial].spellings)
+        shapes = outlines(
+            layer.hierarchy.base.items,
+            clusters,
+            representatives,
+            lambda keys: [cards[key].spellings for key in keys],
+        )
         weights = representatives.terms["weight"].tolist()
         runs = representatives.records[["squares", "term_start", "term_count"]].tolist()
-        for topic, shape, (squares, start, count) in zip(topics, shapes, runs, strict=True):
-            card = topic_card(shape, cards[shape.central_key], [cards[serial] for serial in topic.members])
+        spans = pairwise(clusters.bounds.tolist())
+        for topic, shape, (squares, start, count), span in zip(topics, shapes, runs, spans, strict=True):
+            card = topic_card(shape, cards[shape.central_key], map(cards.__getitem__, members[slice(*span)]))
             spelled = zip(card.spellings.decode().split("\n"), weights[start : start + count], strict=False)
             unit = 1000 / math.sqrt(squares or 1)
             terms = [WeightedTerm(word, round(weight * unit) / 1000) for word, weight in spelled if word]
             fields[topic.serial] = summary_fields(card) | {
-                "event_count": len(topic.members),
+                "event_count": topic.size,
                 "terms": terms[:_TOPIC_TERMS],
             }
         for serial, topic_fields in fields.items():

@@ -9,6 +9,7 @@ from newsloom.clustering.explanation import neighbours
 from newsloom.clustering.hierarchy import Hierarchy
 from newsloom.clustering.items import pack, select, unpack
 from newsloom.clustering.similarity import FULL_SCORE
+from newsloom.compiled import Array
 from newsloom.engine.events import Events
 from newsloom.engine.holdings import Held
 from newsloom.engine.lifecycle import Change
@@ -33,7 +34,7 @@ def article_references(events: Events, changes: Sequence[Change[str]]) -> dict[s
     for held, (key, score, *ranks) in zip(originals + reprints, found, strict=True):
         entry, nearest = held.entry, None
         if key:
-            words = held.spellings.decode().split("\n")
+            words = held.spellings.decode().split("\n", max(ranks) + 1)
             shared = [words[rank] for rank in ranks if rank >= 0]
             nearest = Neighbour(
                 holdings.families[key][0].entry.id, round(score * 1000 / FULL_SCORE) / 1000, shared
@@ -52,17 +53,29 @@ def article_references(events: Events, changes: Sequence[Change[str]]) -> dict[s
 
 
 def _nearest_members(hierarchy: Hierarchy, originals: list[Held], anchors: list[int]) -> Iterator[list[int]]:
+    """An article's link, if it has one, leads to its nearest member. Otherwise its event is searched."""
     if originals:
-        graph, (distinct, clusters) = hierarchy.base, np.unique(anchors, return_inverse=True)
-        queries = np.column_stack([clusters, graph.slots(np.array([held.family for held in originals]))])
-        yield from neighbours(graph.items, graph.measure, *hierarchy.leaves(distinct), queries).tolist()
+        graph = hierarchy.base
+        queries = graph.slots(np.array([held.family for held in originals]))
+        candidates, spans = graph.first_links(queries), _single_spans(len(queries))
+        if not candidates.all():
+            unlinked = candidates == 0
+            distinct, clusters = np.unique(np.array(anchors)[unlinked], return_inverse=True)
+            bounds, members, _ = hierarchy.leaves(distinct)
+            spans[unlinked] = len(candidates) + bounds[clusters[:, None] + (0, 1)]
+            candidates = np.concatenate([candidates, members])
+        yield from neighbours(graph.items, graph.measure, queries, spans, candidates).tolist()
 
 
 def _compared_to_originals(hierarchy: Hierarchy, reprints: list[Held]) -> Iterator[list[int]]:
-    """A reprint is no item of the graph, so each is set beside its original in a cluster of their own."""
+    """A reprint is no item of the graph, so each is set beside its original."""
     if reprints:
         graph, count = hierarchy.base, len(reprints)
         originals = select(graph.items, graph.slots(np.array([held.family for held in reprints])))
         pairs = unpack([*pack(originals), *(held.vector for held in reprints if held.vector)])
-        queries = np.column_stack([np.arange(count), np.arange(count, 2 * count)])
-        yield from neighbours(pairs, graph.measure, np.arange(count + 1), np.arange(count), queries).tolist()
+        queries = np.arange(count, 2 * count)
+        yield from neighbours(pairs, graph.measure, queries, _single_spans(count), np.arange(count)).tolist()
+
+
+def _single_spans(count: int) -> Array:
+    return np.arange(count)[:, None] + (0, 1)

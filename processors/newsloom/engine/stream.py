@@ -150,7 +150,7 @@ class Stream:
         )
         if len(due):
             self._rebuild_topics(step)
-            self._close_events(self.events.at(due), now, step)
+            self._close_events(due, now, step)
 
         def due_topics() -> Array:
             return self.topics.layer.due(
@@ -165,8 +165,8 @@ class Stream:
         if self.topics.stale_events and len(due_topics()):
             self._rebuild_topics(step)
         if len(due := due_topics()):
-            topics = self.topics.at(due)
-            step.closed_topics += map(self.topic_state, topics)
+            topics = self.topics.layer.at(due)
+            step.closed_topics += self.topic_states(topics)
             if self._narrator:
                 step.messages += self._narrator.topic_messages([Change("closed", topic) for topic in topics])
             self.topics.close(due)
@@ -174,30 +174,36 @@ class Stream:
         period = limits.remember_days * DAY
         self.memory.expire(limits.max_remembered_articles, lambda old: abs(now.time - old.closed_at) > period)
 
-    def _close_events(self, events: list[Group[str]], now: Mark, step: Step) -> None:
-        step.closed_events += map(self.event_state, events)
+    def _close_events(self, anchors: Array, now: Mark, step: Step) -> None:
+        events = self.events.layer.at(anchors)
+        states = self.event_states(events)
+        step.closed_events += states
         cards = {}
         if self._narrator:
             step.messages += self._narrator.event_messages([Change("closed", event) for event in events])
             cards = self._narrator.take_cards([event.serial for event in events])
         held_articles = self.events.holdings.by_id
-        for event in events:
+        for event, state in zip(events, states, strict=True):
             self.topics.keep(event.serial, cards.get(event.serial))
-            for article_id in event.members:
+            for article_id in state.article_ids:
                 versions = held_articles[article_id].versions
                 self.memory.add(
                     ClosedArticle(article_id, self._names.next_number(), versions, event.serial, now.time)
                 )
-        self.events.close(events)
+        self.events.close(anchors, [article_id for state in states for article_id in state.article_ids])
 
-    def event_state(self, event: Group[str]) -> EventState:
-        title = self.events.holdings.by_id[event.members[0]].entry.title
-        return EventState(
-            self._names.event(event.serial), self.row.language, self.row.name, title, event.members
-        )
+    def event_states(self, events: list[Group[str]]) -> list[EventState]:
+        row, held = self.row, self.events.holdings.by_id
+        return [
+            EventState(self._names.event(event.serial), row.language, row.name, held[ids[0]].entry.title, ids)
+            for event, ids in zip(events, self.events.layer.members(events), strict=True)
+        ]
 
-    def topic_state(self, topic: Group[int]) -> TopicState:
-        return TopicState(self._names.topic(topic.serial), [*map(self._names.event, topic.members)])
+    def topic_states(self, topics: list[Group[int]]) -> list[TopicState]:
+        return [
+            TopicState(self._names.topic(topic.serial), [*map(self._names.event, serials)])
+            for topic, serials in zip(topics, self.topics.layer.members(topics), strict=True)
+        ]
 
     def is_empty(self) -> bool:
         holds_topics = self.topics.layer.hierarchy.base.size or self.topics.stale_events

@@ -1,6 +1,6 @@
 """A stream's open topics: a second layer, over the events' representatives as of the last rebuild."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from newsloom.clustering.items import Items, PackedItem, pack, select, unpack
 from newsloom.clustering.representatives import recipe_for
 from newsloom.compiled import Array
 from newsloom.engine.cards import Card
-from newsloom.engine.layer import Layer
-from newsloom.engine.lifecycle import Change, Group, Lifecycle
+from newsloom.engine.layer import Layer, anchors_of
+from newsloom.engine.lifecycle import Change, Lifecycle
 from newsloom.engine.rows import Kind, RowReader, RowWriter
 from newsloom.settings.method import Method
 
@@ -51,8 +51,7 @@ class Topics:
 
         items = self.representatives(anchors_of(events))
         items.records["key"], items.records["leaves"] = [event.serial for event in events], 1
-        self._graph.remove(np.array(outdated, np.int64))
-        self._graph.insert(items)
+        self._graph.replace(np.array(outdated, np.int64), items)
         self.layer.departed, self.layer.revised = outdated, set(outdated)
         return self.layer.settle()
 
@@ -68,20 +67,16 @@ class Topics:
             self.closed_events[serial] = card
             self._unsaved_closed.add(serial)
 
-    def at(self, anchors: Array) -> list[Group[int]]:
-        return [topic for topic in map(self.layer.lifecycle.group_of.get, anchors.tolist()) if topic]
-
     def close(self, anchors: Array) -> None:
         """Closes these clusters, which may be lone events. No event may be stale."""
-        keys = self._graph.keys(self.layer.hierarchy.leaves(anchors).slots)
-        for serial in keys.tolist():
+        for serial in self.layer.hierarchy.leaves(anchors).keys.tolist():
             self._unsaved.add(serial)
             if serial in self.closed_events:
                 del self.closed_events[serial], self._revisions[serial]
                 self._unsaved_closed.add(serial)
             else:
                 self._revisions[serial] = _DETACHED
-        self.layer.close(self.at(anchors), keys)
+        self.layer.close(anchors)
 
     def save(self, writer: RowWriter | None) -> None:
         if writer:
@@ -108,7 +103,3 @@ class Topics:
             if self._revisions.get(serial) not in (event.revision, _DETACHED):
                 self.stale_events.add(serial)
         self.layer.load(reader, unpack([vector for _, vector in rows.values() if vector]))
-
-
-def anchors_of(groups: Iterable[Group[str]] | Sequence[Group[int]]) -> Array:
-    return np.array([group.anchor for group in groups], np.int64)

@@ -52,7 +52,7 @@ def summary_fields(card: Card | None) -> dict[str, Any]:
         "first_published_at": card and as_datetime(card.first_published_at),
         "last_published_at": card and as_datetime(card.last_published_at),
         "occurred": card and Period(*map(date.fromordinal, card.occurred)),
-        "keywords": card.spellings.decode().split()[:KEYWORDS] if card else [],
+        "keywords": card.spellings.decode().split(maxsplit=KEYWORDS)[:KEYWORDS] if card else [],
     }
 
 
