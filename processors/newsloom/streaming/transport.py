@@ -26,11 +26,10 @@ from newsloom.streaming.clients import KafkaFailure, Record, tls_context
 
 # How many fetches may wait for an agent.
 QUEUE_LENGTH = 8
-# On a live feed this pause lets a few records gather, which costs far less than fetching each.
-_GATHER_SECONDS = 0.015
-# Each fetch of articles becomes a step, and a shard that must take a step for every few falls behind.
-_GATHER_ARTICLES_SECONDS = 0.06
-_BACKLOG_BYTES = 128 * 1024
+# Each fetch of articles becomes a step, and a step for every few costs far more than one for all.
+# So the broker holds the fetch this long, unless it has a backlog.
+_GATHERING = {"fetch_max_wait_ms": 50, "fetch_min_bytes": 128 * 1024}
+_UNWANTED_SECONDS = 0.02
 # A subclass of a Faust service would otherwise chatter under newsloom's name.
 _FAUST_LOGGER = logging.getLogger("faust")
 
@@ -127,7 +126,6 @@ class _TableManager(TableManager):  # type: ignore[misc]
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
     logger = _FAUST_LOGGER
-    _has_backlog = True
 
     async def call_thread(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Faust runs two calls at a time and cancels none, so two that await a rebalance can deadlock it."""
@@ -162,6 +160,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
             sasl_mechanism=service.sasl_mechanism,
             sasl_plain_username=service.sasl_username,
             sasl_plain_password=service.sasl_password,
+            **({} if self.app.tables else _GATHERING),
         )
 
     async def _fetch_records(
@@ -171,13 +170,10 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         consumer._coordinator.check_errors()
         changelogs = self.app.tables.changelog_topics
         wanted = {tp for tp in active_partitions.copy() if tp.topic in changelogs or not self.app.rebalancing}
-        if self.app.leaving or not (wanted and self._has_backlog):
-            await asyncio.sleep(_GATHER_SECONDS if changelogs else _GATHER_ARTICLES_SECONDS)
         if not wanted or self.app.leaving:
+            await asyncio.sleep(_UNWANTED_SECONDS)
             return {}
         found: dict[TP, Any] = await super()._fetch_records(consumer, wanted, **options)
-        sizes = (record.serialized_value_size for records in found.values() for record in records)
-        self._has_backlog = sum(sizes) > _BACKLOG_BYTES
         return {
             tp: records if tp.topic in changelogs else [self._as_fetch(tp, records)]
             for tp, records in found.items()
