@@ -29,7 +29,7 @@ def kernel(function: F) -> F:
     """Compiles on first use and caches on disk. Kernels release the GIL, so heartbeats go on."""
     # numba's cache watches only a kernel's own file, so the name carries what else is compiled in.
     function.__qualname__ += f"_{_digest(_imported_kernel_files(function.__globals__))}"
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")(function))
 
 
 def inlined(function: F) -> F:
@@ -94,5 +94,5 @@ def _zeroed(size: int) -> bytearray | mmap.mmap:
 def offsets(counts: Any) -> Array:
     """Where each of several runs starts when they are laid end to end, and then their total."""
     starts = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=starts[1:])
+    np.add.accumulate(counts, out=starts[1:], dtype=np.int64)
     return starts

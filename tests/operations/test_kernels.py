@@ -28,6 +28,8 @@ def loaded_kernels():
     kernels = {
         value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)
     }
+    # An inlined helper has no cache, so a call from Python would compile it in every process.
+    assert not [kernel for kernel in kernels if kernel.signatures and not kernel.stats.cache_path]
     return {f"{kernel.__name__}{signature}" for kernel in kernels for signature in kernel.signatures}
 
 

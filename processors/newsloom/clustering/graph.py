@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.clustering import links
-from newsloom.clustering.index import MAX_SLOTS, Index
+from newsloom.clustering.index import Index
 from newsloom.clustering.items import Items, select
 from newsloom.clustering.links import LINK, NODE, TIED, Links
 from newsloom.clustering.similarity import Measure
@@ -13,27 +13,14 @@ from newsloom.compiled import Array, with_room
 from newsloom.hashing import with_capacity
 
 NO_REPRINTS = 1 << 40
-# Leaves room to number as many clusters as there can be slots.
-_KEY_BITS = 63 - MAX_SLOTS.bit_length()
 
 
 class Clusters(NamedTuple):
-    """Cluster `i` has the `slots` and `keys` from `bounds[i]` up to `bounds[i + 1]`."""
+    """Cluster `i` has the `slots` and `keys` from `bounds[i]` up to `bounds[i + 1]`, in order of key."""
 
     bounds: Array
     slots: Array
     keys: Array
-
-    def in_key_order(self) -> "Clusters":
-        order = (self.owners() << _KEY_BITS | self.keys).argsort()
-        return Clusters(self.bounds, self.slots[order], self.keys[order])
-
-    def sizes(self) -> Array:
-        return np.asarray(self.bounds[1:] - self.bounds[:-1])
-
-    def owners(self) -> Array:
-        """Each member's cluster."""
-        return np.arange(len(self.bounds) - 1).repeat(self.sizes())
 
 
 class Regrouping(NamedTuple):
@@ -93,13 +80,9 @@ class CompactGraph:
         """The slot of each one's most similar item, the oldest of equals, or 0 if it has no link."""
         return links.first_links(self._links, self._index.postings, self.items.records, slots)
 
-    def members(self, bounds: Array, anchors: Array) -> Clusters:
-        """For each run of `anchors`, the members of those clusters, in no order."""
-        nodes, _, slot_of, _, _ = self._links
-        return Clusters(*links.ring_members(nodes, self.items.records, slot_of, bounds, anchors))
-
-    def clusters(self, anchors: Array) -> Clusters:
-        return self.members(np.arange(len(anchors) + 1), anchors).in_key_order()
+    def members(self, bounds: Array, anchors: Array) -> tuple[Array, ...]:
+        """For each run of `anchors`, the members of those clusters, as `links.ring_members` gives them."""
+        return links.ring_members(self._links.nodes, self.items.records, self._links.slot_of, bounds, anchors)
 
     def insert(self, items: Items, reprint_score: int = NO_REPRINTS) -> Array:
         """Adds items with new keys, one by one.

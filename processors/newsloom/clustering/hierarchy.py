@@ -48,10 +48,7 @@ class Hierarchy:
 
     def leaves(self, anchors: Array) -> Clusters:
         """These top clusters, as items of `base` in order of key."""
-        clusters = Clusters(np.arange(len(anchors) + 1), anchors, anchors)
-        for graph in reversed(self.graphs):
-            clusters = graph.members(clusters.bounds, clusters.keys)
-        return clusters.in_key_order()
+        return _members(self.graphs, anchors)
 
     def representatives(self, anchors: Array, recipe: Recipe | None = None) -> Items:
         return _representatives(self._top, anchors, recipe or self.recipe)
@@ -76,6 +73,15 @@ class Hierarchy:
         }
 
 
+def _members(graphs: Sequence[CompactGraph], anchors: Array) -> Clusters:
+    """Clusters of the last of these levels, as items of the first."""
+    bounds, keys = np.arange(len(anchors) + 1), anchors
+    for graph in reversed(graphs):
+        bounds, slots, keys, ranks = graph.members(bounds, keys)
+    order = ranks.argsort()
+    return Clusters(bounds, slots[order], keys[order])
+
+
 def _representatives(graph: CompactGraph, anchors: Array, recipe: Recipe) -> Items:
-    bounds, slots, _ = graph.clusters(anchors)
+    bounds, slots, _ = _members([graph], anchors)
     return represent(graph.items, bounds, slots, recipe)

@@ -67,19 +67,17 @@ class Index:
         first, self.slots = self.slots, self.slots + len(items.records)
         if self.slots > MAX_SLOTS:
             raise StateError(f"a level cannot hold more than {MAX_SLOTS:,} items")
-        starts = (first, self._terms_used, self._times_used)
-        self.items = Items(*map(_appended, self.items, starts, items))
-        stored = self.items.records[first : self.slots]
-        stored["term_start"] += self._terms_used
-        stored["time_start"] += self._times_used
+        used = (first, self._terms_used, self._times_used)
         self._terms_used += len(items.terms)
         self._times_used += len(items.times)
+        self.items = Items(*map(with_room, self.items, (self.slots, self._terms_used, self._times_used)))
         blocks = self.slots // _BLOCK + 1
-        self.postings = self.postings._replace(
-            inverse_norm=with_room(self.postings.inverse_norm, blocks * _BLOCK),
-            block_moments=with_room(self.postings.block_moments, blocks),
-        )
-        self.postings.inverse_norm[first : blocks * _BLOCK] = np.nan
+        if blocks * _BLOCK > len(self.postings.inverse_norm) or blocks > len(self.postings.block_moments):
+            self.postings = self.postings._replace(
+                inverse_norm=with_room(self.postings.inverse_norm, blocks * _BLOCK),
+                block_moments=with_room(self.postings.block_moments, blocks),
+            )
+        _append(self.items, items, *used, self.postings.inverse_norm[: blocks * _BLOCK])
         return np.arange(first, self.slots)
 
     def reserve(self, terms: int, postings: int) -> None:
@@ -91,14 +89,22 @@ class Index:
 
     def make_room(self, slot: int) -> None:
         """Grows the arrays so that `has_room` holds for this slot."""
-        terms = terms_of(self.items.terms, self.items.records[slot])
+        record = self.items.records[slot]
+        terms = self.items.terms[record["term_start"] :][: record["term_count"]]
         self.reserve(len(terms), _most_growth(self.postings, terms))
 
 
-def _appended(array: Array, used: int, more: Array) -> Array:
-    array = with_room(array, used + len(more))
-    array[used : used + len(more)].view(np.uint8)[:] = more.view(np.uint8)
-    return array
+@kernel
+def _append(stored: Items, more: Items, slot: int, term_at: int, time_at: int, inverse_norm: Array) -> None:
+    for index in range(len(more.records)):
+        stored.records[slot + index] = more.records[index]
+        stored.records[slot + index]["term_start"] += term_at
+        stored.records[slot + index]["time_start"] += time_at
+    for index in range(len(more.terms)):
+        stored.terms[term_at + index] = more.terms[index]
+    for index in range(len(more.times)):
+        stored.times[time_at + index] = more.times[index]
+    inverse_norm[slot:] = np.nan
 
 
 @inlined

@@ -55,6 +55,8 @@ class Items(NamedTuple):
 
 
 def pack(items: Items) -> list[PackedItem]:
+    if not len(items.records):
+        return []
     records = items.records.copy()
     records["term_start"] = records["time_start"] = 0
     columns = [_slices(records, range(len(records)), [1] * len(records))]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.clustering.index import (
+    MAX_SLOTS,
     Postings,
     delist,
     enlist,
@@ -35,6 +36,8 @@ NODE = np.dtype(
 LINK = np.dtype([("key", "<i8"), ("best", "<i4"), ("target", "<i8")])
 TIED = -1
 EDGES, FREE_EDGE, TOUCHED = range(3)
+# Leaves room to number as many clusters as there can be slots.
+_KEY_BITS = 63 - MAX_SLOTS.bit_length()
 
 
 class Links(NamedTuple):
@@ -284,7 +287,10 @@ def regroup(links: Links, postings: Postings, records: Array) -> tuple[Array, Ar
 def ring_members(
     nodes: Array, records: Array, slot_of: Array, bounds: Array, keys: Array
 ) -> tuple[Array, ...]:
-    """Puts each key's whole cluster in its place. Returns the new bounds, the slots and their keys."""
+    """Puts each key's whole cluster in its place.
+
+    Returns the new bounds, the slots, their keys, and numbers that sort them by key within the bounds.
+    """
     slots = find_slots(slot_of, keys)
     members, member_bounds = np.empty(len(nodes), np.int64), np.zeros(len(bounds), np.int64)
     count = 0
@@ -298,10 +304,12 @@ def ring_members(
                 if member == slot:
                     break
         member_bounds[run + 1] = count
-    member_keys = np.empty(count, np.int64)
-    for index in range(count):
-        member_keys[index] = records[members[index]]["key"]
-    return member_bounds, members[:count].copy(), member_keys
+    member_keys, ranks = np.empty(count, np.int64), np.empty(count, np.int64)
+    for run in range(len(bounds) - 1):
+        for index in range(member_bounds[run], member_bounds[run + 1]):
+            member_keys[index] = records[members[index]]["key"]
+            ranks[index] = run << _KEY_BITS | member_keys[index]
+    return member_bounds, members[:count].copy(), member_keys, ranks
 
 
 @kernel

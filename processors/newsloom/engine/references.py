@@ -59,10 +59,12 @@ def _nearest_members(hierarchy: Hierarchy, originals: list[Held], anchors: list[
         queries = graph.slots(np.array([held.family for held in originals]))
         candidates, spans = graph.first_links(queries), _single_spans(len(queries))
         if not candidates.all():
-            unlinked = candidates == 0
-            distinct, clusters = np.unique(np.array(anchors)[unlinked], return_inverse=True)
-            bounds, members, _ = hierarchy.leaves(distinct)
-            spans[unlinked] = len(candidates) + bounds[clusters[:, None] + (0, 1)]
+            unlinked = (candidates == 0).nonzero()[0].tolist()
+            places: dict[int, int] = {}
+            clusters = [places.setdefault(anchors[query], len(places)) for query in unlinked]
+            bounds, members, _ = hierarchy.leaves(np.array([*places]))
+            ends = (bounds + len(candidates)).tolist()
+            spans[unlinked] = [ends[cluster : cluster + 2] for cluster in clusters]
             candidates = np.concatenate([candidates, members])
         yield from neighbours(graph.items, graph.measure, queries, spans, candidates).tolist()
 
@@ -78,4 +80,5 @@ def _compared_to_originals(hierarchy: Hierarchy, reprints: list[Held]) -> Iterat
 
 
 def _single_spans(count: int) -> Array:
-    return np.arange(count)[:, None] + (0, 1)
+    """(0, 1), (1, 2) and so on."""
+    return np.arange(1, 2 * count + 1).reshape(count, 2) // 2

@@ -4,11 +4,12 @@ import numpy as np
 
 from newsloom.clustering.explanation import SPELLED_TERMS
 from newsloom.clustering.items import ITEM, TERM, TIME, Items, quantise
-from newsloom.compiled import Array, kernel, wide
+from newsloom.compiled import Array, kernel, prefetch, wide
 from newsloom.engine.boilerplate import boilerplate
 from newsloom.engine.envelope import Features
 from newsloom.engine.rarity import AGEING_ARTICLES, RecentCounts, rarity_of
 from newsloom.engine.rows import Kind, RowReader, RowWriter
+from newsloom.hashing import home_row
 from newsloom.settings.method import Method
 from newsloom.text.terms import MAX_DISTINCT_TERMS, SPELLED, USE
 
@@ -32,22 +33,15 @@ class Weigher:
             np.frombuffer(b, np.int64) for b in (features.use_bounds, features.time_bounds)
         )
         uses, vocabulary = np.frombuffer(features.uses, USE), np.frombuffer(features.vocabulary, SPELLED)
-        records = np.zeros(len(rows), ITEM)
-        records["key"] = records["first_arrival"] = records["last_arrival"] = keys
-        records["moment"] = records["earliest"] = records["latest"] = np.frombuffer(
-            features.moments, np.int64
-        )[rows]
-        if self._uses_rarity:
-            records["lag"] = np.frombuffer(features.lags, np.int32)[rows]
-            records["source"] = np.frombuffer(features.sources, np.uint32)[rows]
-        records["articles"] = records["leaves"] = records["copies"] = 1
-        records["time_start"], records["time_count"] = (
-            time_bounds[rows],
-            time_bounds[rows + 1] - time_bounds[rows],
+        facts = (
+            np.frombuffer(features.moments, np.int64),
+            np.frombuffer(features.lags, np.int32),
+            np.frombuffer(features.sources, np.uint32),
         )
-        room = np.minimum(use_bounds[rows + 1] - use_bounds[rows], self._max_terms)
-        records["term_start"], records["term_count"] = np.cumsum(room) - room, room
-        items = Items(records, np.empty(room.sum(), TERM), np.frombuffer(features.times, TIME).copy())
+        records, term_room = _describe(
+            rows, keys, facts, use_bounds, time_bounds, self._max_terms, self._uses_rarity
+        )
+        items = Items(records, np.empty(term_room, TERM), np.frombuffer(bytearray(features.times), TIME))
 
         passage_bounds = np.frombuffer(features.passage_bounds, np.int64)
         passages = np.frombuffer(features.passages, np.uint32)
@@ -82,6 +76,33 @@ class Weigher:
 
 
 @kernel
+def _describe(
+    rows: Array,
+    keys: Array,
+    facts: tuple[Array, ...],
+    use_bounds: Array,
+    time_bounds: Array,
+    max_terms: int,
+    has_circumstances: bool,
+) -> tuple[Array, int]:
+    """Records that lack only their terms, and the room to allow for those."""
+    moments, lags, sources = facts
+    records, term_room = np.zeros(len(rows), ITEM), 0
+    for index, row in enumerate(rows):
+        record = records[index]
+        record["key"] = record["first_arrival"] = record["last_arrival"] = keys[index]
+        record["moment"] = record["earliest"] = record["latest"] = moments[row]
+        record["articles"] = record["leaves"] = record["copies"] = 1
+        if has_circumstances:
+            record["lag"], record["source"] = lags[row], sources[row]
+        record["time_start"], record["time_count"] = time_bounds[row], time_bounds[row + 1] - time_bounds[row]
+        record["term_start"] = term_room
+        record["term_count"] = min(use_bounds[row + 1] - use_bounds[row], max_terms)
+        term_room += record["term_count"]
+    return records, term_room
+
+
+@kernel
 def _weigh(
     items: Items,
     spelled: Array,
@@ -104,6 +125,8 @@ def _weigh(
         row, is_counted = rows[index], uses_rarity and counted[index]
         own = uses[use_bounds[row] : use_bounds[row + 1]]
         own_passages = passages[passage_bounds[row] : passage_bounds[row + 1]]
+        for use in own:
+            prefetch(term_table, home_row(term_table, vocabulary[use["spelled"]]["key"]))
         dropped = boilerplate(own, own_passages, passage_table, passage_totals, is_counted, revised[index])
         total = 0
         for at, use in enumerate(own):

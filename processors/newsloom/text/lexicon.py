@@ -134,6 +134,6 @@ def _stem_frequencies(language: str) -> dict[str, float]:
     frequencies: dict[str, float] = defaultdict(float)
     for centibels, words in enumerate(wordfreq.read_cBpack(path) if path else []):
         frequency = 10 ** (-centibels / 100)
-        for word in words:
-            frequencies[stem(word)] += frequency
+        for reduced in map(stem, words):
+            frequencies[reduced] += frequency
     return frequencies

@@ -73,11 +73,20 @@ def count_terms(tokens: Tokens, words: list[str], lexicon: Lexicon, plain: bool)
         plain,
     )
     spellings = "\n".join([*map(words.__getitem__, spelled_words.tolist()), ""]).encode()
-    terms = lexicon.terms[lexicon.words["term"][spelled_words]]
-    vocabulary = np.empty(len(terms), SPELLED)
-    vocabulary["key"], vocabulary["prior"] = terms["key"], terms["prior"]
-    vocabulary["spelling_end"] = np.flatnonzero(np.frombuffer(spellings, np.uint8) == ord("\n")) + 1
+    vocabulary = _vocabulary(spelled_words, np.frombuffer(spellings, np.uint8), lexicon.words, lexicon.terms)
     return TermCounts(bounds, uses, vocabulary, spellings, passage_bounds, passages)
+
+
+@kernel
+def _vocabulary(spelled_words: Array, spellings: Array, words: Array, terms: Array) -> Array:
+    vocabulary, end = np.empty(len(spelled_words), SPELLED), 0
+    for index, word in enumerate(spelled_words):
+        while spellings[end] != ord("\n"):
+            end += 1
+        end += 1
+        entry, term = vocabulary[index], terms[words[word]["term"]]
+        entry["key"], entry["prior"], entry["spelling_end"] = term["key"], term["prior"], end
+    return vocabulary
 
 
 @inlined
