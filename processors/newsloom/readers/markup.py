@@ -3,6 +3,7 @@
 import html
 import re
 from html.entities import html5
+from typing import Any
 
 from newsloom.errors import BadInput
 from newsloom.readers.limits import MAX_MARKUP_TAGS
@@ -29,6 +30,9 @@ _TAG = (
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]\w{1,31};)")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
+_BLANK_LINE = re.compile(r"\n\r?\n")
+# Making a parser costs as much as reading an article with it.
+_idle_parsers: list[Any] = []
 
 
 def may_have_markup(text: str) -> bool:
@@ -78,9 +82,14 @@ def _rendered(markup: str) -> str:
 
     if markup.count("<") > MAX_MARKUP_TAGS:
         raise BadInput("size", f"the HTML has over {MAX_MARKUP_TAGS:,} tags")
-    parser = etree.HTMLParser(target=_Lines(), huge_tree=True, no_network=True)
+    try:
+        parser = _idle_parsers.pop()
+    except IndexError:
+        parser = etree.HTMLParser(target=_Lines(), huge_tree=True, no_network=True)
     parser.feed(markup)
-    return str(parser.close())
+    text = str(parser.close())
+    _idle_parsers.append(parser)
+    return text
 
 
 class _Lines:
@@ -104,8 +113,9 @@ class _Lines:
 
     def close(self) -> str:
         # Lightly marked-up text keeps its paragraphs as blank lines.
-        paragraphs = (part for line in self._lines for part in re.split(r"\n\r?\n", "".join(line)))
-        return "\n".join(filter(None, (" ".join(paragraph.split()) for paragraph in paragraphs)))
+        paragraphs = _BLANK_LINE.split("\n\n".join(map("".join, self._lines)))
+        self._lines, self._hidden = [[]], 0
+        return "\n".join([" ".join(words) for words in map(str.split, paragraphs) if words])
 
     def _separate(self, tag: str) -> None:
         if tag in _BLOCKS:

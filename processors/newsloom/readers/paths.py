@@ -7,7 +7,7 @@ entry with a value; `link[rel=alternate]` takes only entries with that value, `l
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -78,12 +78,13 @@ class Fields:
         self._ignored = {fold(name) for name in settings.ignore_fields}
         self._plans: dict[tuple[Any, ...], _Plan] = {}
 
-    def pick(self, record: Mapping[Any, Any]) -> dict[str, Any]:
+    def pick(self, record: Mapping[Any, Any], only: Container[str] | None = None) -> dict[str, Any]:
         """The fields that have a value. Raises `BadInput` for a list or object where a value belongs."""
         keys = tuple(record)
         values: dict[str, Any] = {}
-        plan = self._plans.get(keys)
-        for field, key, candidates in self._plan(keys) if plan is None else plan:
+        if (plan := self._plans.get(keys)) is None:
+            plan = self._plan(keys)
+        for field, key, candidates in [entry for entry in plan if entry[0] in only] if only else plan:
             value = record.get(key)
             if type(value) is str and value and not value.isspace():
                 values[field] = value

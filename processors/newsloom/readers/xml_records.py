@@ -28,6 +28,7 @@ _LOOSE_AMPERSAND = re.compile(
     rb"(<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos);)", re.S
 )
 _CONTROLS_TO_SPACES = bytes(byte if byte >= 32 or byte in b"\t\n\r" else 32 for byte in range(256))
+_CHARACTER_REFERENCE = re.compile(r"&#(?:\d{1,7}|[xX][0-9a-fA-F]{1,6});")
 _DECLARED_ENTITY = re.compile(rb"<!ENTITY\s+([^%\s]\S{0,40})")
 
 
@@ -126,7 +127,7 @@ def _feed_fields(parent: Any) -> dict[str, Any]:
 
 def _record(element: Any, feed: dict[str, Any], fields: Fields) -> "_Element":
     record = _Element(element)
-    values = fields.pick(record)
+    values = fields.pick(record, ("id", "url", "source", "language"))
     if "language" not in values and feed.get("language"):
         record["language"] = Repeats([feed["language"]])
     if not values.keys() & {"source", "url"} and not urls.is_url(values.get("id", "")) and feed.get("source"):
@@ -140,7 +141,7 @@ def _record(element: Any, feed: dict[str, Any], fields: Fields) -> "_Element":
 
 def _character_references(text: str) -> str:
     """Finishes the parser's work on the references that were kept from it."""
-    return re.sub(r"&#(?:\d{1,7}|[xX][0-9a-fA-F]{1,6});", lambda found: html.unescape(found[0]), text)
+    return _CHARACTER_REFERENCE.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
 
 
 class _Element(Element):

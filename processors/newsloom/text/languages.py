@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import Any
 
 UNDETERMINED = "und"
@@ -27,7 +28,7 @@ _UNKNOWN_WORD = 1e-7
 _FREQUENCY_BANDS = 550  # down to three in a million words, which bounds memory
 
 _ADDRESS = re.compile(r"https?://\S+")
-_LETTER = re.compile(r"[^\W\d_]")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _LISTED_WORD = re.compile("[a-zß-öø-ɏа-ӿḁ-ỿ]+")
 _LATIN = re.compile("[a-zß-öø-ɏḁ-ỿ]")
 _CYRILLIC = re.compile("[а-ӿ]")
@@ -66,16 +67,19 @@ def detect_language(title: str, text: str, among: Collection[str] = ()) -> str:
     """
     opening = f"{title[:_SAMPLE_CHARACTERS]} {text[: 4 * _SAMPLE_CHARACTERS]}"
     sample = " ".join(_ADDRESS.sub("", opening).lower().split())[:_SAMPLE_CHARACTERS]
-    letters = len(_LETTER.findall(sample))
-    if not letters:
+    if not _LETTERS.search(sample):
         return next(iter(among), UNDETERMINED)
-    if not sample.isascii() and len(_LATIN.findall(sample)) < 0.7 * letters:
+    if not sample.isascii() and len(_LATIN.findall(sample)) < 0.7 * _letters(sample):
         # Sites in other scripts pad their headlines with English search words; the reverse is rare.
         sample = _LATIN.sub("", sample)
     found = _best(sample, _guesses(sample, among))
     if among and found not in among:
         return next(code for code in among if code in _SERBO_CROATIAN)
     return found
+
+
+def _letters(sample: str) -> int:
+    return sum(map(len, _LETTERS.findall(sample)))
 
 
 def _guesses(sample: str, among: Collection[str]) -> dict[str, float]:
@@ -107,10 +111,10 @@ def _best(sample: str, guesses: dict[str, float]) -> str:
     if guesses[first] >= _SURE or len(guesses) == 1:
         return first
     words = _LISTED_WORD.findall(sample.casefold())
-    if 2 * sum(map(len, words)) < len(_LETTER.findall(sample)):
+    if 2 * sum(map(len, words)) < _letters(sample):
         return first
     scores = {
-        code: math.log(likelihood) + sum(math.log(frequencies.get(word, _UNKNOWN_WORD)) for word in words)
+        code: math.log(likelihood) + sum(map(math.log, map(frequencies.get, words, repeat(_UNKNOWN_WORD))))
         for code, likelihood in guesses.items()
         if (frequencies := _frequencies(code))
     }
