@@ -12,7 +12,7 @@ from newsloom.clustering.similarity import pair_score
 
 @numba.njit
 def _score(measure, dot, items, a, b):
-    return pair_score(measure, dot, items.records[a], items.records[b], items.terms, items.times, 0)
+    return pair_score(measure, dot, items.records[a], items.records[b], items.terms, items.times)
 
 
 def weights(items, position):

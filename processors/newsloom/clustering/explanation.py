@@ -1,38 +1,31 @@
 """What a reader wants to know of a cluster: its centre, its terms, and why a member is in it."""
 
-from typing import Any
-
 import numpy as np
 
 from newsloom.clustering.items import Items, read_ahead, terms_of, times_of
-from newsloom.clustering.similarity import Measure, pair_score, term_similarity
+from newsloom.clustering.similarity import (
+    PLACE,
+    WEIGHT,
+    Measure,
+    dot_product,
+    pair_score,
+    score_ceiling,
+    term_similarity,
+    term_table,
+)
 from newsloom.compiled import Array, inlined, kernel, wide
-from newsloom.hashing import find_row, rows_for
+from newsloom.hashing import find_row
 
 # Spellings are kept for this many of an item's heaviest terms.
 SPELLED_TERMS = 32
 SHARED_TERMS = 5
-# Places count from 1, and are 0 for a term that is absent or has no spelling.
-_WEIGHT, _PLACE = 1, 2
 _NEW_LINE = ord("\n")
 
 
 @inlined
-def _term_table(terms: Array, record: Any) -> Array:
-    table = np.zeros((4 * rows_for(record["term_count"]), 3), np.uint32)
-    for rank, term in enumerate(terms_of(terms, record)):
-        row = find_row(table, term["key"])
-        table[row, 0], table[row, _WEIGHT] = term["key"], term["weight"]
-        table[row, _PLACE] = (rank + 1) * (rank < SPELLED_TERMS)
-    return table
-
-
-@inlined
-def _dot(table: Array, terms: Array, record: Any) -> int:
-    dot = 0
-    for index in range(record["term_start"], record["term_start"] + record["term_count"]):
-        dot += table[find_row(table, terms[index]["key"]), _WEIGHT] * terms[index]["weight"]
-    return dot
+def _spelled_place(table: Array, row: np.uint64) -> int:
+    """A term's rank from 1, or 0 if it is absent or has no spelling."""
+    return wide(table[row, PLACE] * (table[row, PLACE] <= SPELLED_TERMS))
 
 
 @kernel
@@ -47,7 +40,7 @@ def centres(items: Items, bounds: Array, slots: Array, representatives: Items) -
     spellers = np.zeros((len(central), 1 + SPELLED_TERMS), np.int64)
     ranks = np.full((len(central), 1 + SPELLED_TERMS), SPELLED_TERMS, np.uint8)
     for cluster, representative in enumerate(representatives.records):
-        table = _term_table(representatives.terms, representative)
+        table = term_table(representatives.terms, representative)
         nearest, ranks[cluster, 0] = -1.0, 0
         for at in range(bounds[cluster], bounds[cluster + 1]):
             read_ahead(records, terms, slots, at)
@@ -55,8 +48,8 @@ def centres(items: Items, bounds: Array, slots: Array, representatives: Items) -
             for rank in range(record["term_count"]):
                 term = terms[np.uint64(record["term_start"] + rank)]
                 row = find_row(table, term["key"])
-                dot += table[row, _WEIGHT] * term["weight"]
-                place = table[row, _PLACE]
+                dot += table[row, WEIGHT] * term["weight"]
+                place = _spelled_place(table, row)
                 if rank < ranks[cluster, place]:
                     spellers[cluster, place], ranks[cluster, place] = at, rank
             cosine = term_similarity(dot, record, representative)
@@ -125,21 +118,15 @@ def neighbours(items: Items, measure: Measure, queries: Array, spans: Array, slo
     result = np.full((len(queries), 2 + SHARED_TERMS), -1, np.int64)
     for query in range(len(queries)):
         own = queries[query]
-        table = _term_table(terms, records[own])
+        table = term_table(terms, records[own])
         best, nearest = -1, 0
         for at in range(spans[query, 0], spans[query, 1]):
             read_ahead(records, terms, slots, at)
             slot = slots[at]
-            if slot != own:
-                score = pair_score(
-                    measure,
-                    _dot(table, terms, records[slot]),
-                    records[own],
-                    records[slot],
-                    terms,
-                    times,
-                    best,
-                )
+            dot = dot_product(table, terms, records[slot])
+            cosine = term_similarity(dot, records[own], records[slot])
+            if slot != own and score_ceiling(measure, cosine, records[own], records[slot]) > best:
+                score = pair_score(measure, dot, records[own], records[slot], terms, times)
                 if score > best:
                     best, nearest = score, slot
         result[query, 0], result[query, 1] = records[nearest]["key"] if best >= 0 else 0, best
@@ -147,7 +134,7 @@ def neighbours(items: Items, measure: Measure, queries: Array, spans: Array, slo
         products = np.zeros(1 + SPELLED_TERMS, np.int64)
         for term in terms_of(terms, records[nearest]):
             row = find_row(table, term["key"])
-            products[table[row, _PLACE]] = table[row, _WEIGHT] * term["weight"]
+            products[_spelled_place(table, row)] = table[row, WEIGHT] * term["weight"]
         products[0] = 0
         for column in range(2, 2 + SHARED_TERMS):
             place = np.argmax(products)

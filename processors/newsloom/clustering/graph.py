@@ -65,7 +65,7 @@ class CompactGraph:
         return np.asarray(self.items.records["key"][slots])
 
     def held_slots(self) -> Array:
-        return np.flatnonzero(self._index.postings.inverse_norm[: self._index.slots] > 0)
+        return np.flatnonzero(self._index.postings.listed[: self._index.slots])
 
     def anchors(self, slots: Array) -> Array:
         """Each slot's anchor, or 0 if it came after the last `settle`."""

@@ -1,4 +1,6 @@
-"""An exact inverted index of integer weights.
+"""An inverted index that finds every item whose cosine with a query can reach a bar.
+
+It adds up coarse weights that are all rounded up, so a sum is a ceiling on the cosine, and fits 16 bits.
 
 Items take slots in the order they come, and a term's postings are in slot order. News comes roughly
 in time order, so a search reads only the few runs of slots that can lie inside its horizon. Slots are
@@ -10,39 +12,33 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from newsloom.clustering.items import (
-    ITEM,
-    MAX_WEIGHT,
-    TERM,
-    TIME,
-    WEIGHT_BITS,
-    Items,
-    prefetch_record,
-    terms_of,
-)
+from newsloom.clustering.items import ITEM, TERM, TIME, Items, prefetch_record, terms_of
 from newsloom.compiled import Array, inlined, kernel, prefetch, wide, with_room
 from newsloom.errors import StateError
 from newsloom.hashing import find_row, home_row, with_capacity
 
-MAX_SLOTS = (1 << 32 - WEIGHT_BITS) - 1
+_SHIFT = np.uint32(8)
+MAX_SLOTS = (1 << 24) - 1
+# A vector's length in the postings, so that no weight, rounded up, takes more than a byte.
+_LENGTH_UNITS = 254
+_MAX_SUM = 0xFFFF
 _BLOCK = 64
-# As many blocks as keep the dot products in the processor's second cache.
-_RUN_BLOCKS = 1024
+# A run's sums are kept by the low 16 bits of the slot, which suits the processor's second cache.
+_RUN_BLOCKS = (1 << 16) // _BLOCK
 # Scanning a gap this short is cheaper than starting a new run after it.
 _GAP_BLOCKS = 8
 _START, _LENGTH, _SIZE_CLASS = 1, 2, 3
 _LISTS, _POSTINGS, _LISTED_SLOTS = range(3)
-_SHIFT, _MASK = np.uint32(WEIGHT_BITS), np.uint32(MAX_WEIGHT)
 
 
 class Postings(NamedTuple):
     """A list starts with a 0, which ends backward walks; slot 0 is never used for that reason."""
 
     lists: Array  # hash table: term key, start, length, size class
-    pool: Array  # slot << WEIGHT_BITS | weight
+    pool: Array  # slot << _SHIFT | coarse weight
     free: Array  # for each size class, a chain of outgrown lists
     used: Array
-    inverse_norm: Array  # by slot; NaN, which fails every comparison, unless the slot is searchable
+    listed: Array  # by slot, whether it is searchable
     block_moments: Array  # the earliest and latest in each block of slots
 
 
@@ -58,7 +54,7 @@ class Index:
             np.zeros(16, np.uint32),
             np.zeros(32, np.int64),
             np.array([0, 1, 1]),
-            np.full(1, np.nan, np.float32),
+            np.zeros(1, np.bool_),
             np.zeros((1, 2), np.int64),
         )
 
@@ -72,12 +68,12 @@ class Index:
         self._times_used += len(items.times)
         self.items = Items(*map(with_room, self.items, (self.slots, self._terms_used, self._times_used)))
         blocks = self.slots // _BLOCK + 1
-        if blocks * _BLOCK > len(self.postings.inverse_norm) or blocks > len(self.postings.block_moments):
+        listed, block_moments = self.postings.listed, self.postings.block_moments
+        if blocks * _BLOCK > len(listed) or blocks > len(block_moments):
             self.postings = self.postings._replace(
-                inverse_norm=with_room(self.postings.inverse_norm, blocks * _BLOCK),
-                block_moments=with_room(self.postings.block_moments, blocks),
+                listed=with_room(listed, blocks * _BLOCK), block_moments=with_room(block_moments, blocks)
             )
-        _append(self.items, items, *used, self.postings.inverse_norm[: blocks * _BLOCK])
+        _append(self.items, items, *used)
         return np.arange(first, self.slots)
 
     def reserve(self, terms: int, postings: int) -> None:
@@ -95,7 +91,7 @@ class Index:
 
 
 @kernel
-def _append(stored: Items, more: Items, slot: int, term_at: int, time_at: int, inverse_norm: Array) -> None:
+def _append(stored: Items, more: Items, slot: int, term_at: int, time_at: int) -> None:
     for index in range(len(more.records)):
         stored.records[slot + index] = more.records[index]
         stored.records[slot + index]["term_start"] += term_at
@@ -104,7 +100,6 @@ def _append(stored: Items, more: Items, slot: int, term_at: int, time_at: int, i
         stored.terms[term_at + index] = more.terms[index]
     for index in range(len(more.times)):
         stored.times[time_at + index] = more.times[index]
-    inverse_norm[slot:] = np.nan
 
 
 @inlined
@@ -134,8 +129,9 @@ def has_room(postings: Postings, terms: Array) -> bool:
 @kernel
 def enlist(postings: Postings, items: Items, slot: int) -> None:
     """Makes a stored item searchable."""
-    lists, pool, free, used, inverse_norm, block_moments = postings
+    lists, pool, free, used, listed, block_moments = postings
     record = items.records[slot]
+    scale = _LENGTH_UNITS / np.sqrt(max(1, record["squares"]))
     for term in terms_of(items.terms, record):
         row = find_row(lists, term["key"])
         if lists[row, 0] == 0:
@@ -155,10 +151,10 @@ def enlist(postings: Postings, items: Items, slot: int) -> None:
             if size_class:
                 pool[start], free[size_class] = free[size_class], start
             lists[row, _START], lists[row, _SIZE_CLASS] = moved, larger
-        pool[lists[row, _START] + length] = slot << WEIGHT_BITS | term["weight"]
+        pool[lists[row, _START] + length] = slot << _SHIFT | int(term["weight"] * scale) + 1
         lists[row, _LENGTH] += 1
 
-    inverse_norm[slot] = 1 / np.sqrt(max(1, record["squares"]))
+    listed[slot] = True
     block, moment = slot // _BLOCK, record["moment"]
     if used[_LISTED_SLOTS] == 1 or (used[_LISTED_SLOTS] - 1) // _BLOCK < block:
         block_moments[block, 0] = block_moments[block, 1] = moment
@@ -169,19 +165,19 @@ def enlist(postings: Postings, items: Items, slot: int) -> None:
 
 @inlined
 def delist(postings: Postings, slot: int) -> None:
-    postings.inverse_norm[slot] = np.nan
+    postings.listed[slot] = False
 
 
 @inlined
 def is_listed(postings: Postings, slot: int) -> bool:
-    return bool(postings.inverse_norm[slot] > 0)
+    return bool(postings.listed[slot])
 
 
 @inlined
 def new_scratch(postings: Postings) -> tuple[Array, Array]:
-    """The working memory of `search`: zeroed dot products, and room for its results."""
-    slots = len(postings.inverse_norm)
-    return np.zeros(min(slots, _RUN_BLOCKS * _BLOCK), np.int32), np.empty((slots, 2), np.int32)
+    """The working memory of `search`: zeroed sums, and room for its results."""
+    slots = len(postings.listed)
+    return np.zeros(min(slots, _RUN_BLOCKS * _BLOCK), np.uint16), np.empty((slots, 2), np.int32)
 
 
 @inlined
@@ -201,32 +197,37 @@ def _rewind(pool: Array, start: np.uint64, at: np.uint64, limit: np.uint64) -> n
 
 
 @inlined
-def _reaching(
-    dots: Array, inverse_norm: Array, first: np.uint64, base: np.uint64, bar: np.float32
-) -> np.uint64:
-    """A bit for each slot of a block whose dot product reaches the bar. Few blocks have any."""
-    has_any, bits = np.int32(0), np.uint64(0)
+def _reaching(sums: Array, first: np.uint64, bar: np.uint16) -> np.uint64:
+    """A bit for each slot of a block whose sum reaches the bar. Few blocks have any."""
+    has_any, bits = np.uint16(0), np.uint64(0)
     for offset in range(_BLOCK):
-        at = first + np.uint64(offset)
-        has_any |= np.int32(np.float32(dots[at]) * inverse_norm[base + at] >= bar)
+        has_any = np.uint16(has_any | np.uint16(sums[first + np.uint64(offset)] >= bar))
     if has_any:
         for offset in range(_BLOCK):
-            at = first + np.uint64(offset)
-            bits |= np.uint64(np.float32(dots[at]) * inverse_norm[base + at] >= bar) << np.uint64(offset)
+            bits |= np.uint64(sums[first + np.uint64(offset)] >= bar) << np.uint64(offset)
     return bits
+
+
+@inlined
+def _query_units(term_count: int) -> int:
+    """The greatest length of a query at which no sum overflows. At 0, every item is found."""
+    rounding = np.sqrt(term_count) + 1  # the most that rounding up can add to a vector's length
+    return max(0, int(_MAX_SUM / (_LENGTH_UNITS + rounding) - rounding))
 
 
 @kernel
 def search(
-    postings: Postings, items: Items, slot: int, least_cosine: float, horizon: int, dots: Array, found: Array
-) -> int:
-    """Fills `found` with (slot, dot product) pairs and returns their number.
+    postings: Postings, items: Items, slot: int, least_cosine: float, horizon: int, sums: Array, found: Array
+) -> tuple[int, float]:
+    """Fills `found` with pairs of a slot and a ceiling on its cosine. Returns their number and that unit.
 
     They include every searchable item within `horizon` of this one whose cosine with it reaches
     `least_cosine`, itself too, and may include others.
     """
-    lists, pool, _, used, inverse_norm, block_moments = postings
+    lists, pool, _, used, listed, block_moments = postings
     record = items.records[slot]
+    units = _query_units(record["term_count"])
+    scale = units / np.sqrt(max(1, record["squares"]))
     walks = np.empty((record["term_count"], 3), np.uint64)
     walk_count = 0
     for term in terms_of(items.terms, record):
@@ -234,13 +235,12 @@ def search(
         if lists[row, 0] != 0:
             walks[walk_count, 0] = lists[row, _START]
             walks[walk_count, 1] = lists[row, _START] + lists[row, _LENGTH] - 1
-            walks[walk_count, 2] = term["weight"]
+            walks[walk_count, 2] = int(term["weight"] * scale) + 1
             prefetch(pool, walks[walk_count, 0])
             prefetch(pool, walks[walk_count, 1])
             walk_count += 1
 
-    # The margin is far wider than the error of single precision.
-    bar = np.float32(least_cosine * np.sqrt(max(1, record["squares"])) * 0.9999)
+    bar = np.uint16(max(0.0, least_cosine) * units * _LENGTH_UNITS)
     earliest, latest = record["moment"] - horizon, record["moment"] + horizon
     count = 0
     top = (used[_LISTED_SLOTS] - 1) // _BLOCK
@@ -253,26 +253,25 @@ def search(
             if block_moments[block, 1] >= earliest and block_moments[block, 0] <= latest:
                 bottom = block
             block -= 1
-        base = np.uint64(bottom * _BLOCK)
         floor, ceiling = np.uint64(max(1, bottom * _BLOCK)) << _SHIFT, np.uint64((top + 1) * _BLOCK) << _SHIFT
 
         for walk in range(walk_count):
             start, weight = walks[walk, 0], walks[walk, 2]
             last = _rewind(pool, start, walks[walk, 1], ceiling)
             walks[walk, 1] = before = _rewind(pool, start, last, floor)
-            for place in range(before + np.uint64(1), last + np.uint64(1)):
-                dots[(pool[place] >> _SHIFT) - base] += np.int32(weight * (pool[place] & _MASK))
+            for at in range(before + np.uint64(1), last + np.uint64(1)):
+                sums[np.uint16(pool[at] >> _SHIFT)] += np.uint16(weight * np.uint8(pool[at]))
 
-        for block in range(top - bottom + 1):
-            first = np.uint64(block * _BLOCK)
-            hits = _reaching(dots, inverse_norm, first, base, bar)
+        for block in range(bottom, top + 1):
+            first = np.uint64(block % _RUN_BLOCKS * _BLOCK)
+            hits = _reaching(sums, first, bar)
             while hits:
-                at = first + np.uint64(trailing_zeros(hits))
+                other = block * _BLOCK + wide(trailing_zeros(hits))
                 hits &= hits - np.uint64(1)
-                found[count, 0], found[count, 1] = base + at, dots[at]
-                prefetch_record(items.records, wide(base + at))
-                count += 1
+                found[count, 0], found[count, 1] = other, sums[np.uint16(other)] + 1
+                prefetch_record(items.records, other)
+                count += listed[other]
             for offset in range(_BLOCK):
-                dots[first + np.uint64(offset)] = 0
+                sums[first + np.uint64(offset)] = 0
         top = bottom - 1
-    return count
+    return count, 1 / max(1, units * _LENGTH_UNITS)

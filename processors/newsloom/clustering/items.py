@@ -8,8 +8,7 @@ import numpy as np
 from newsloom.compiled import Array, inlined, kernel, offsets, prefetch
 
 DAY = 86_400
-WEIGHT_BITS = 10
-MAX_WEIGHT = (1 << WEIGHT_BITS) - 1
+MAX_WEIGHT = 1023
 # Two vectors this long still have a dot product that fits 31 bits.
 _MAX_NORM = 45_000.0
 # One mention, in `TIME.count`, which is an integer so that sums do not depend on their order.

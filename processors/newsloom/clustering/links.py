@@ -16,7 +16,7 @@ from newsloom.clustering.index import (
     search,
 )
 from newsloom.clustering.items import Items, terms_of
-from newsloom.clustering.similarity import Measure, pair_score
+from newsloom.clustering.similarity import Measure, dot_product, pair_score, score_ceiling, term_table
 from newsloom.compiled import Array, inlined, kernel, prefetch, wide
 from newsloom.hashing import find_row
 
@@ -114,12 +114,12 @@ def link_up(
 ) -> int:
     """Finds the links of each slot that has none, in turn. A new one also joins, and may win others' links.
 
-    A new item that scores `reprint_score` against a member stays out, and that member's key goes into
-    `originals`. Returns how many slots it did before an array ran out of room.
+    A new item that scores `reprint_score`, and β0, against a member stays out, and that member's key
+    goes into `originals`. Returns how many slots it did before an array ran out of room.
     """
     nodes, edges, _, touched, used = links
     records, terms, times = items
-    dots, found = new_scratch(postings)
+    sums, found = new_scratch(postings)
     for done, slot in enumerate(slots):
         record, is_new = records[slot], not is_listed(postings, slot)
         if nodes[slot]["link"]:
@@ -127,28 +127,31 @@ def link_up(
         prefetch_lists(postings, terms_of(terms, record))
         if is_new and not has_room(postings, terms_of(terms, record)):
             return done
-        count = search(postings, items, slot, measure.least_cosine, measure.horizon, dots, found)
+        count, unit = search(postings, items, slot, measure.least_cosine, measure.horizon, sums, found)
         if used[EDGES] + 2 * count > len(edges):
             return done
 
         for index in range(count):
             prefetch(nodes, found[index, 0])
+        table = term_table(terms, record)
         best = best_key = 0
         for index in range(count):
             other = records[found[index, 0]]
             needed = max(measure.threshold, min(best, nodes[found[index, 0]]["best"]) if is_new else best)
-            score = pair_score(measure, found[index, 1], record, other, terms, times, needed)
-            found[index, 1] = score = 0 if found[index, 0] == slot else score
+            score = score_ceiling(measure, found[index, 1] * unit, record, other) * (found[index, 0] != slot)
+            if score >= needed:
+                score = pair_score(measure, dot_product(table, terms, other), record, other, terms, times)
+            found[index, 1] = score
             if score > best or (score == best and other["key"] < best_key):
                 best, best_key = score, other["key"]
-        if is_new and best >= reprint_score:
+        if is_new and best >= max(reprint_score, measure.threshold):
             originals[done] = best_key
             continue
 
         # An item with copies is as near to them as to itself.
         own = 0
         if record["copies"] > 1:
-            own = pair_score(measure, record["squares"], record, record, terms, times, 0)
+            own = pair_score(measure, wide(record["squares"]), record, record, terms, times)
         node = nodes[slot]
         node["floor"], node["best"] = max(measure.threshold, own), max(measure.threshold, own, best)
         for index in range(count):

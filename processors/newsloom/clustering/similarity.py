@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newsloom.clustering.evidence import weigh_evidence
-from newsloom.clustering.items import DAY, MIXED_SOURCES, times_of
+from newsloom.clustering.items import DAY, MIXED_SOURCES, terms_of, times_of
 from newsloom.compiled import Array, inlined, kernel
+from newsloom.hashing import find_row, rows_for
 from newsloom.settings.method import Levels
 
 FULL_SCORE = 1_000_000
+WEIGHT, PLACE = 1, 2
 _DECAY, _WEIGHTED, _WINDOW = range(3)
 # What is left of a score after any length of time within the horizon.
 _LASTING_SHARE = 0.3
@@ -57,6 +59,24 @@ def measure_for(levels: Levels, threshold: float) -> Measure:
         float(levels.min_term_similarity),
         float(levels.min_time_similarity),
     )
+
+
+@kernel
+def term_table(terms: Array, record: Any) -> Array:
+    """A hash table of an item's terms. A term that it lacks has `WEIGHT` and `PLACE` 0."""
+    table = np.zeros((2 * rows_for(record["term_count"]), 3), np.uint32)
+    for rank, term in enumerate(terms_of(terms, record)):
+        row = find_row(table, term["key"])
+        table[row, 0], table[row, WEIGHT], table[row, PLACE] = term["key"], term["weight"], rank + 1
+    return table
+
+
+@kernel
+def dot_product(table: Array, terms: Array, record: Any) -> int:
+    dot = 0
+    for term in terms_of(terms, record):
+        dot += table[find_row(table, term["key"]), WEIGHT] * term["weight"]
+    return dot
 
 
 @inlined
@@ -132,23 +152,29 @@ def _circumstances(measure: Measure, a: Any, b: Any) -> float:
 
 
 @inlined
-def pair_score(measure: Measure, dot: int, a: Any, b: Any, terms: Array, times: Array, needed: int) -> int:
-    """The symmetric score of two item records, out of `FULL_SCORE`.
+def score_ceiling(measure: Measure, cosine: float, a: Any, b: Any) -> int:
+    """The most that two items can score with at most this cosine. It reads neither's terms."""
+    if abs(a["moment"] - b["moment"]) > measure.horizon:
+        cosine = 0.0
+    elif measure.kind == _WEIGHTED:
+        cosine = 1.0
+    elif measure.kind == _DECAY and cosine < _SAME_TEXT:
+        cosine *= _circumstances(measure, a, b)
+    return int(cosine * FULL_SCORE + 0.5)
 
-    For a score below `needed`, the result may be any number from that score up to just below `needed`.
-    """
+
+@kernel
+def pair_score(measure: Measure, dot: int, a: Any, b: Any, terms: Array, times: Array) -> int:
+    """The symmetric score of two item records, out of `FULL_SCORE`."""
     apart = abs(a["moment"] - b["moment"])
     similarity = term_similarity(dot, a, b)
     if apart > measure.horizon:
         similarity = 0.0
     elif measure.kind == _DECAY:
-        factor = _circumstances(measure, a, b)
-        if measure.weighs_evidence and (
-            similarity >= _SAME_TEXT or similarity * factor * FULL_SCORE + 1 >= needed
-        ):
+        if measure.weighs_evidence:
             similarity *= weigh_evidence(terms, a, b, apart)
         if similarity < _SAME_TEXT or apart > _SAME_TEXT_SECONDS:
-            similarity *= factor
+            similarity *= _circumstances(measure, a, b)
     elif measure.kind == _WINDOW:  # S²
         if temporal_distance(times_of(times, a), times_of(times, b)) > measure.window_days:
             similarity = 0.0
