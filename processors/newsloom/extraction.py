@@ -40,7 +40,7 @@ class Analyser:
         )
         self.lexicon.learn(self.tokeniser.words)
         is_paper = self._method.profile == "paper"
-        counts = count_terms(tokens, self.tokeniser.words, self.lexicon, plain=is_paper)
+        counts = count_terms(tokens, self.lexicon, plain=is_paper)
 
         days = np.array([article.published_at.toordinal() for article in articles])
         mentions = self._dates.find(tokens, days.repeat(2))

@@ -10,7 +10,7 @@ def read(*texts, language="en"):
     tokeniser, lexicon = Tokeniser(), Lexicon(language, lemmas=False)
     tokens = tokeniser.tokenise(texts)
     lexicon.learn(tokeniser.words)
-    counts = count_terms(tokens, tokeniser.words, lexicon, plain=False)
+    counts = count_terms(tokens, lexicon, plain=False)
     keys = counts.vocabulary["key"][counts.uses["spelled"]].tolist()
     return dict(zip(map(lexicon.names.get, keys), counts.uses, strict=True)), counts
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _SEPARATOR = re.compile(r"(\s+(?:[-–—·•»]|::|--)\s+|\s*[|｜]\s*|:\s+)")
+_SEPARATING_MARK = re.compile("[-–—·•»|｜:]")
 _LABELS = (
     "update|updated|corrected|correction|refile|rpt|wrapup|breaking|breaking news|just in|urgent|exclusive|"
     "live|watch|video|photos?|última hora|urgente|vídeo|fotos?|uživo|ekskluzivno|eilmeldung"
@@ -16,7 +17,6 @@ _MIN_HEADLINE_WORDS, _MAX_NAME_WORDS, _MAX_LINKING_WORD = 3, 7, 3
 _MAX_LENGTH = 500
 
 
-@lru_cache(maxsize=4096)
 def bare_headline(title: str, source: str | None) -> str:
     """`title` without labels such as "UPDATE 2-" and without the publisher's name at either end.
 
@@ -24,15 +24,21 @@ def bare_headline(title: str, source: str | None) -> str:
     """
     if len(title) > _MAX_LENGTH:
         return title
-    title = _BRACKETED_LABEL.sub("", _LEADING_LABELS.sub("", title)).strip() or title
-    parts = _SEPARATOR.split(title)
+    parts = _unlabelled_parts(title)
     if len(parts) == 1:
-        return title
+        return parts[0]
     if _is_source(parts[0], source) and len("".join(parts[2:]).split()) >= _MIN_HEADLINE_WORDS:
         parts = parts[2:]
     while len(parts) > 1 and _is_suffix(parts[-1], parts[-2], "".join(parts[:-2]), source):
         parts = parts[:-2]
     return "".join(parts)
+
+
+@lru_cache(maxsize=4096)
+def _unlabelled_parts(title: str) -> tuple[str, ...]:
+    """The parts and the separators between them, in turn."""
+    title = _BRACKETED_LABEL.sub("", _LEADING_LABELS.sub("", title)).strip() or title
+    return tuple(_SEPARATOR.split(title)) if _SEPARATING_MARK.search(title) else (title,)
 
 
 def _is_suffix(part: str, separator: str, before: str, source: str | None) -> bool:

@@ -6,13 +6,15 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import Stemmer
 import stopwordsiso
 from xxhash import xxh32_intdigest
 
-from newsloom.compiled import with_room
+from newsloom.compiled import Array, with_room
 
 _MAX_WORD_LENGTH = 40
 _TYPICAL_ARTICLE_WORDS = 300
@@ -43,27 +45,39 @@ class Lexicon:
     """`words[w]` describes the tokeniser's word `w`, and `terms[t]` the term that it names.
 
     A term is a stem or a number; with `lemmas`, it is a lemma, as in the paper. Its key is a hash, and
-    its prior the share of ordinary articles expected to hold it.
+    its prior the share of ordinary articles expected to hold it. `spellings` has each word in UTF-8 and then
+    a newline, from `spelling_bounds[w]` up to `spelling_bounds[w + 1]`.
     """
 
     def __init__(self, language: str, lemmas: bool) -> None:
         self.words = np.zeros(0, WORD)
         self.terms = np.zeros(1, TERM_FACTS)
+        self.spellings = bytearray()
+        self.spelling_bounds = np.zeros(1, np.int64)
         self.capitals_mark_names = language not in _CAPITALISES_NOUNS
         self._keeps_numbers = not lemmas
         self._word_count = 0
         self.names: dict[int, str] = {}  # by key
         self._term_numbers: dict[int, int] = {}
+        self._new_terms: list[tuple[int, float]] = []
         self._stop_words = stopwordsiso.stopwords(_STOP_WORD_CODES.get(language, language))
         self._reduce = _lemmatiser(language) if lemmas else _stemmer(language)
         self._frequencies = {} if lemmas else _stem_frequencies(language)
 
     def learn(self, words: list[str]) -> None:
         """Catches up with a tokeniser's list of words."""
-        described = [(self._term(word), _shape(word)) for word in words[self._word_count :]]
-        self.words = with_room(self.words, len(words))
-        self.words[self._word_count : len(words)] = described
-        self._word_count = len(words)
+        known, self._word_count = self._word_count, len(words)
+        if not (new := words[known:]):
+            return
+        self.words = _extended(self.words, known, [(self._term(word), _shape(word)) for word in new])
+        self.terms = _extended(
+            self.terms, len(self._term_numbers) + 1 - len(self._new_terms), self._new_terms
+        )
+        self._new_terms = []
+        lines = [f"{word}\n".encode() for word in new]
+        bounds = [*accumulate(map(len, lines), initial=len(self.spellings))]
+        self.spelling_bounds = _extended(self.spelling_bounds, known, bounds)
+        self.spellings += b"".join(lines)
 
     def _term(self, word: str) -> int:
         # Cut first, as normalising takes quadratic time over a run of combining marks.
@@ -87,9 +101,14 @@ class Lexicon:
         if number is None:
             number = self._term_numbers[key] = len(self._term_numbers) + 1
             self.names[key] = reduced
-            self.terms = with_room(self.terms, number + 1)
-            self.terms[number] = key, prior
+            self._new_terms.append((key, prior))
         return number
+
+
+def _extended(array: Array, used: int, rows: list[Any]) -> Array:
+    array = with_room(array, used + len(rows))
+    array[used : used + len(rows)] = rows
+    return array
 
 
 def _shape(word: str) -> int:

@@ -57,7 +57,7 @@ class TermCounts(NamedTuple):
     passages: Array
 
 
-def count_terms(tokens: Tokens, words: list[str], lexicon: Lexicon, plain: bool) -> TermCounts:
+def count_terms(tokens: Tokens, lexicon: Lexicon, plain: bool) -> TermCounts:
     """`tokens` has each article's title and then its body.
 
     Counts are `plain`, or else favour titles, openings and numbers and are then damped.
@@ -72,21 +72,31 @@ def count_terms(tokens: Tokens, words: list[str], lexicon: Lexicon, plain: bool)
         lexicon.capitals_mark_names,
         plain,
     )
-    spellings = "\n".join([*map(words.__getitem__, spelled_words.tolist()), ""]).encode()
-    vocabulary = _vocabulary(spelled_words, np.frombuffer(spellings, np.uint8), lexicon.words, lexicon.terms)
-    return TermCounts(bounds, uses, vocabulary, spellings, passage_bounds, passages)
+    vocabulary, spellings = _vocabulary(
+        spelled_words,
+        lexicon.words,
+        lexicon.terms,
+        np.frombuffer(lexicon.spellings, np.uint8),
+        lexicon.spelling_bounds,
+    )
+    return TermCounts(bounds, uses, vocabulary, spellings.tobytes(), passage_bounds, passages)
 
 
 @kernel
-def _vocabulary(spelled_words: Array, spellings: Array, words: Array, terms: Array) -> Array:
-    vocabulary, end = np.empty(len(spelled_words), SPELLED), 0
-    for index, word in enumerate(spelled_words):
-        while spellings[end] != ord("\n"):
-            end += 1
-        end += 1
+def _vocabulary(
+    chosen: Array, words: Array, terms: Array, lines: Array, bounds: Array
+) -> tuple[Array, Array]:
+    vocabulary, end = np.empty(len(chosen), SPELLED), 0
+    for index, word in enumerate(chosen):
+        end += bounds[word + 1] - bounds[word]
         entry, term = vocabulary[index], terms[words[word]["term"]]
         entry["key"], entry["prior"], entry["spelling_end"] = term["key"], term["prior"], end
-    return vocabulary
+    spellings, end = np.empty(end, np.uint8), 0
+    for word in chosen:
+        for at in range(bounds[word], bounds[word + 1]):
+            spellings[end] = lines[at]
+            end += 1
+    return vocabulary, spellings
 
 
 @inlined
