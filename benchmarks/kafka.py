@@ -17,6 +17,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count, islice
 from pathlib import Path
 
+from benchmarks import loads
+from benchmarks.measuring import NEWSLOOM, measure
 from newsloom import View
 from newsloom.streaming.clients import Sender
 from newsloom.streaming.following import follow
@@ -56,23 +58,25 @@ def same(broker, folder, arguments):
 
 
 def speed(broker, folder, arguments):
-    """Throughput on a backlog; then latency on the file's last articles; then recovery."""
-    articles = list(read(arguments.file))
-    for number, article in enumerate(articles if arguments.shards > 1 else ()):
-        article["stream"] = f"desk-{number % arguments.shards}"
-    live = int(arguments.rate * arguments.seconds)
-    backlog = min(arguments.articles, len(articles) - live)
-    pins = {
-        f"pinned_streams.{articles[0].get('language', 'en')}/desk-{n}": n for n in range(arguments.shards)
-    }
+    """Publishing a backlog; working through it; latency on the articles after it; recovery."""
+    articles = read(arguments.file)
+    if arguments.shards > 1:
+        articles = (each | {"stream": f"desk-{n % arguments.shards}"} for n, each in enumerate(articles))
+    path = loads.write(folder / "backlog.jsonl", islice(articles, arguments.articles))
+    live = list(islice(articles, int(arguments.rate * arguments.seconds)))
+    language = next(read(path)).get("language", "en")
+    pins = {f"pinned_streams.{language}/desk-{n}": n for n in range(arguments.shards)}
     layout = {"shards": arguments.shards, "input_partitions": max(1, arguments.extractors)} | pins
-    with Deployment(broker.address, folder, **layout) as deployment:
-        deployment.publish(articles[:backlog])
+    settings = dict(assignment.split("=", 1) for assignment in arguments.set)
+    with Deployment(broker.address, folder, **layout | settings) as deployment:
+        cost = measure(*NEWSLOOM, "publish", path, environment=deployment.environment())
+        backlog = sum(deployment.ends(*deployment.service.input_topics).values())
+        print(f"publish: {backlog:,} articles in {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU")
         # The first start loads the kernels, which is not what is being timed.
         deployment.start_worker("cluster", disk="first").wait_until_ready().stop()
         workers = throughput(broker, deployment, arguments, backlog)
         if live:
-            latency(deployment, workers, articles[backlog : backlog + live], arguments.rate)
+            latency(deployment, workers, live, arguments.rate)
         recovery(deployment, workers)
 
 
@@ -83,7 +87,7 @@ def throughput(broker, deployment, arguments, backlog):
         else ["all"]
     )
     broker_before, started = cpu_seconds(broker.pid), time.monotonic()
-    workers = [deployment.start_worker(role, disk=f"disk-{n}") for n, role in enumerate(roles)]
+    workers = [deployment.start_worker(role, disk=f"disk-{n}", fresh=True) for n, role in enumerate(roles)]
     marks = {}
     while (done := articles_done(workers)) < backlog:
         assert all(worker.running for worker in workers), "".join(worker.output for worker in workers)
@@ -102,6 +106,7 @@ def throughput(broker, deployment, arguments, backlog):
         "CPU microseconds an article:",
         ", ".join(f"{name} {1e6 * cost / backlog:.0f}" for name, cost in costs),
     )
+    print("peak GB:", *(f"{role} {peak_gigabytes(w):.2f}" for role, w in zip(roles, workers, strict=True)))
     return workers
 
 
@@ -157,7 +162,8 @@ def recovery(deployment, workers):
         print(
             f"recovery of {worker.metric('newsloom_held_articles'):,.0f} articles "
             f"({worker.metric('newsloom_state_bytes') / 1e6:.0f} MB) from the {source}: "
-            f"{time.monotonic() - started:.1f} s, {cpu_seconds(worker.process.pid):.1f} s of CPU"
+            f"{time.monotonic() - started:.1f} s, {cpu_seconds(worker.process.pid):.1f} s of CPU, "
+            f"{peak_gigabytes(worker):.2f} GB"
         )
         worker.stop()
 
@@ -220,6 +226,11 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def peak_gigabytes(worker):
+    status = Path(f"/proc/{worker.process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
 def total_bytes(paths):
     total = 0
     for path in paths:
@@ -231,22 +242,23 @@ def total_bytes(paths):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     measurements = parser.add_subparsers(required=True)
-    for measure, articles in ((same, 20_000), (speed, 100_000), (size, 1_000_000)):
-        each = measurements.add_parser(measure.__name__, help=measure.__doc__)
-        each.set_defaults(measure=measure)
+    for measurement, articles in ((same, 20_000), (speed, 100_000), (size, 1_000_000)):
+        each = measurements.add_parser(measurement.__name__, help=measurement.__doc__)
+        each.set_defaults(measurement=measurement)
         each.add_argument("file", type=Path)
         each.add_argument("--articles", type=int, default=articles, help="default: %(default)s")
-        if measure is speed:
+        if measurement is speed:
             each.add_argument("--extractors", type=int, default=1, help="0 runs both roles in one process")
             each.add_argument("--shards", type=int, default=1, help="articles are dealt to as many streams")
             each.add_argument("--rate", type=float, default=200, help="articles a second for the latency")
             each.add_argument("--seconds", type=float, default=30, help="of latency; 0 leaves it out")
+            each.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="a setting")
     arguments = parser.parse_args()
     with (
         tempfile.TemporaryDirectory(prefix="newsloom-benchmark-") as folder,
         Broker(Path(folder, "kafka"), heap="1g") as broker,
     ):
-        return arguments.measure(broker, Path(folder), arguments)
+        return arguments.measurement(broker, Path(folder), arguments)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,15 @@
-"""The loads that the benchmarks run, made from DATA_FOLDER/streams/business-en.jsonl.xz."""
+"""The loads that the benchmarks run, made from DATA_FOLDER/streams/business-en.jsonl.xz.
 
+To write one to a file: python -m benchmarks.loads DATA_FOLDER {sparse,dense,million} FILE
+"""
+
+import argparse
 import lzma
 import random
 import re
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from pathlib import Path
 
 import msgspec
 
@@ -60,3 +65,22 @@ def write(path, articles):
         for article in articles:
             file.write(msgspec.json.encode(article) + b"\n")
     return path
+
+
+def main():
+    # The first two go on past 100,000, so that some articles are left for timing a live feed.
+    loads = {
+        "sparse": lambda data: business_articles(data, None),
+        "dense": lambda data: redated(business_articles(data, None)),
+        "million": lambda data: redated(editions(list(business_articles(data)), 1_000_000)),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("load", choices=loads)
+    parser.add_argument("file", type=Path)
+    arguments = parser.parse_args()
+    write(arguments.file, loads[arguments.load](arguments.data))
+
+
+if __name__ == "__main__":
+    main()

@@ -26,7 +26,7 @@ def resident_kibibytes(pid):
     return 0
 
 
-def measure(*command):
+def measure(*command, environment=None):
     samples, has_ended = [], threading.Event()
 
     def keep_watching():
@@ -34,7 +34,7 @@ def measure(*command):
             samples.append(resident_kibibytes(process.pid))
 
     start = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, env=environment)
     threading.Thread(target=keep_watching).start()
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
@@ -51,3 +51,11 @@ def median(costs):
 
 def print_row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_table(title, headings, rows):
+    print(f"\n{title}\n")
+    print_row(*headings)
+    print("|---" * len(headings) + "|")
+    for row in rows:
+        print_row(*(f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row))

@@ -1,6 +1,6 @@
 """Tests the findings of Pons-Porrata et al. and Ljubešić et al. on a folder of labelled corpora.
 
-    python benchmarks/papers.py FOLDER [--figures docs/images] [--only time methods topics gold]
+    python -m benchmarks.papers FOLDER [--figures docs/images] [--only time methods topics gold]
 
 Prints Markdown tables. For time and methods, one setting is chosen for all corpora on their earlier
 halves, and scored on their later halves.
@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.measuring import print_table
 from newsloom.evaluation import figures, studies
 from newsloom.evaluation.bench import Benches
 from newsloom.evaluation.corpus import Labelling, read_corpus
@@ -23,13 +24,6 @@ from newsloom.settings import Settings
 PAPER = studies.profile("paper", Settings())
 BASELINE_WINDOW_DAYS = 3
 DUEL = ("Best of the first", "Best of the second", "Wins", "Ties", "Losses", "Mean gain")
-
-
-def print_table(title, headings, rows):
-    print(f"\n{title}\n\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    for row in rows:
-        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def halves(corpora):

@@ -1,6 +1,6 @@
 """Scores the default settings on a folder of labelled corpora, through the real engine.
 
-    python benchmarks/quality.py FOLDER [--only defaults reprints shortened backfill ablations held-out]
+    python -m benchmarks.quality FOLDER [--only defaults reprints shortened backfill ablations held-out]
 
 FOLDER, or its `events` subfolder, holds one JSON Lines file for each corpus. Prints Markdown tables.
 """
@@ -12,6 +12,7 @@ from statistics import mean
 
 from msgspec.structs import replace
 
+from benchmarks.measuring import print_table
 from newsloom import cluster, load_settings
 from newsloom.evaluation.bench import Bench
 from newsloom.evaluation.corpus import Labelling, read_corpus
@@ -40,13 +41,6 @@ GRID = {
 
 def settings(overrides=None):
     return load_settings(overrides or {}, environment={})
-
-
-def print_table(title, headings, rows):
-    print(f"\n{title}\n\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    for row in rows:
-        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def means(scores):
