@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 
 import msgspec
 import numpy as np
@@ -13,6 +12,7 @@ from newsloom.clustering.items import DAY, MENTION, TIME
 from newsloom.compiled import Array, kernel, wide
 from newsloom.dates import DateFinder, Mentions, TimeEntities, time_entities
 from newsloom.engine.envelope import Entry, Envelope, Features, Withdrawal
+from newsloom.epoch import EPOCH, as_milliseconds
 from newsloom.settings.method import Method
 from newsloom.text.headlines import bare_headline
 from newsloom.text.lexicon import Lexicon
@@ -21,7 +21,6 @@ from newsloom.text.tokens import Tokeniser, Tokens
 
 MAX_TITLE_LENGTH = 300
 _MAX_CACHED_WORDS = 1_000_000
-_EPOCH, _MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
 
 
 class Analyser:
@@ -48,7 +47,7 @@ class Analyser:
         entities = time_entities(mentions.text[used] // 2, mentions.first[used], mentions.last[used], days)
         times, shifts = _focus(entities.bounds, entities.first, entities.last, entities.count, days)
         if is_paper:
-            moments = (days - _EPOCH.toordinal()) * DAY
+            moments = (days - EPOCH.toordinal()) * DAY
         else:
             moments = np.array([article.published_at.timestamp() for article in articles], np.int64)
         sources = [xxh32_intdigest((a.source or "").encode(errors="replace")) | 1 for a in articles]
@@ -88,7 +87,7 @@ class Extractor:
         by_language: dict[str, list[Article]] = defaultdict(list)
         for item in items:
             if isinstance(item, Retraction):
-                entries.append(Withdrawal(item.id, item.stream, _milliseconds(item.at)))
+                entries.append(Withdrawal(item.id, item.stream, as_milliseconds(item.at)))
             else:
                 articles = by_language[item.language]
                 entries.append(_entry(item, len(articles)))
@@ -103,16 +102,12 @@ class Extractor:
         return Envelope(entries, features)
 
 
-def _milliseconds(time: datetime) -> int:
-    return (time - _EPOCH) // _MILLISECOND
-
-
 def _headline(article: Article, method: Method) -> str:
     return article.title if method.profile == "paper" else bare_headline(article.title, article.source)
 
 
 def _entry(article: Article, row: int) -> Entry:
-    published_at = _milliseconds(article.published_at)
+    published_at = as_milliseconds(article.published_at)
     metadata = msgspec.json.encode(article.metadata) if article.metadata else None
     # The source plays no part, so that every exact copy has the fingerprint of its original.
     headline = bare_headline(article.title, None)
@@ -134,7 +129,7 @@ def _entry(article: Article, row: int) -> Entry:
         article.source,
         published_at,
         article.date_assumed,
-        _milliseconds(article.updated_at) if article.updated_at else None,
+        as_milliseconds(article.updated_at) if article.updated_at else None,
         metadata,
         xxh3_64_intdigest(msgspec.msgpack.encode(details), fingerprint),
         fingerprint,

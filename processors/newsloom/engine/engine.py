@@ -14,7 +14,7 @@ from newsloom.engine.rows import STATE_FORMAT, Kind, RowReader, RowWriter
 from newsloom.engine.steps import EventState, Stats, Step, Tick, TopicState
 from newsloom.engine.stream import Stream, StreamRow, refuse
 from newsloom.errors import StateError
-from newsloom.settings.loading import flatten
+from newsloom.settings.loading import differences, flatten
 from newsloom.settings.method import Method, Retention
 
 _FORMAT_ROW, _METHOD_ROW, _COUNTERS_ROW = range(3)
@@ -169,7 +169,10 @@ class Engine:
                 f"the stored state has format {rows.get(_FORMAT_ROW)} and this release reads {STATE_FORMAT}: "
                 "use the release that wrote it, or a later one"
             )
-        if changed := _differences(rows[_METHOD_ROW], msgspec.json.decode(msgspec.json.encode(self._method))):
+        stored, current = (
+            dict(flatten(each)) for each in (rows[_METHOD_ROW], msgspec.to_builtins(self._method))
+        )
+        if changed := differences(stored, current):
             raise StateError(
                 f"the stored state was made with other settings ({'; '.join(changed)}): restore them, "
                 "or cluster afresh, with a worker's `generation` raised or `run` given a new folder"
@@ -179,12 +182,3 @@ class Engine:
         for number in sorted(readers):
             reader = readers.pop(number)
             self._open_stream(number, reader.read(Kind.STREAM, StreamRow)[0]).load(reader)
-
-
-def _differences(stored: dict[str, Any], current: dict[str, Any]) -> list[str]:
-    now = dict(flatten(current))
-    return [
-        f"{name} was {value} and is now {now.get(name)}"
-        for name, value in flatten(stored)
-        if value != now.get(name)
-    ]

@@ -13,7 +13,7 @@ from newsloom.compiled import Array
 from newsloom.engine.events import Events
 from newsloom.engine.holdings import Held
 from newsloom.engine.lifecycle import Change
-from newsloom.engine.wording import as_datetime
+from newsloom.epoch import as_datetime
 from newsloom.messages import ArticleRef, Neighbour
 
 

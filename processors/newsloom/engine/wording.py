@@ -1,7 +1,7 @@
 """Writes a change as messages that each fit the size limit. Serves events and topics alike."""
 
 from collections.abc import Callable, Iterator, Mapping
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from typing import Any
 
 import msgspec
@@ -9,6 +9,7 @@ import msgspec
 from newsloom import messages
 from newsloom.engine.cards import Card
 from newsloom.engine.lifecycle import Change
+from newsloom.epoch import as_datetime
 from newsloom.messages import Message, Period
 
 KEYWORDS = 8
@@ -16,11 +17,6 @@ KEYWORDS = 8
 _LIST_BYTES = 36 * 1024
 # So few members cannot pass `_LIST_BYTES`, so there is no need to measure them.
 _FEW = 1
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
-_FIRST, _LAST = (
-    (limit.replace(tzinfo=UTC) - _EPOCH) // _MILLISECOND for limit in (datetime.min, datetime.max)
-)
 
 EVENT_TYPES: Mapping[str, Callable[..., Message]] = {
     "created": messages.EventCreated,
@@ -36,10 +32,6 @@ TOPIC_TYPES: Mapping[str, Callable[..., Message]] = {
     "split": messages.TopicSplit,
     "closed": messages.TopicClosed,
 }
-
-
-def as_datetime(milliseconds: int) -> datetime:
-    return _EPOCH + _MILLISECOND * min(max(milliseconds, _FIRST), _LAST)
 
 
 def summary_fields(card: Card | None) -> dict[str, Any]:

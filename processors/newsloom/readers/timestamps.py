@@ -3,12 +3,12 @@
 import re
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 
+from newsloom.epoch import EPOCH
 from newsloom.errors import BadInput, SettingsError
 from newsloom.readers.limits import quoted
 from newsloom.settings.input import Input
 
 _FIRST_YEAR = 1600
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (10_000, 100_000)
 _NO_DATE = re.compile(r"0000-00-00.*|0001-01-01.*|nat|nan|null|none|n/?a|unknown|", re.I)
@@ -81,7 +81,7 @@ class Timestamps:
                 offset = (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).utcoffset()
                 moment = datetime.combine(moment, moment.time(), timezone(offset) if offset else UTC)
             if moment.year <= 1970:
-                if moment.year == 1 or moment == _EPOCH:
+                if moment.year == 1 or moment == EPOCH:
                     return None
                 if moment.year < _FIRST_YEAR:
                     raise _Unclear(f"is before the year {_FIRST_YEAR}")
@@ -180,7 +180,7 @@ def _from_number(number: float, zone: tzinfo) -> datetime | None:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
     for per_second in (1, 1e3, 1e6, 1e9):
         if 1e8 <= abs(number) / per_second < 1e11:
-            return (_EPOCH + timedelta(seconds=number / per_second)).astimezone(zone)
+            return (EPOCH + timedelta(seconds=number / per_second)).astimezone(zone)
     raise ValueError(number)
 
 

@@ -85,6 +85,16 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + name, value
 
 
+def differences(stored: Mapping[str, Any], current: Mapping[str, Any]) -> list[str]:
+    """A phrase for each of the `stored` settings that has changed, with its values as JSON."""
+    show = msgspec.json.encode
+    return [
+        f"{name} was {show(value).decode()} and is now {show(current.get(name)).decode()}"
+        for name, value in stored.items()
+        if value != msgspec.json.decode(show(current.get(name)))
+    ]
+
+
 def _updated(default: msgspec.Struct, values: Mapping[str, Any], prefix: str = "") -> Any:
     types = {field.name: field.type for field in msgspec.structs.fields(default)}
     changes: dict[str, Any] = {}

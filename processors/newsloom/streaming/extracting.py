@@ -3,12 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
 
 from xxhash import xxh3_64_intdigest
 
 from newsloom.articles import Article, Retraction
 from newsloom.engine.envelope import encode_input
+from newsloom.epoch import as_datetime
 from newsloom.errors import BadInput
 from newsloom.extraction import Extractor
 from newsloom.readers import Reader
@@ -23,7 +23,6 @@ from newsloom.streaming.topics import MAX_RECORD_BYTES, features_topic
 RECEIVED_HEADER = "received"
 # Ordinary articles fill about two thirds of a record at this many, so few envelopes are made twice.
 _ENVELOPE_ITEMS = 250
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 _Item = tuple[Article | Retraction, Record]
 
@@ -64,7 +63,7 @@ class Extraction:
             return self._reader.payload(
                 record.value,
                 record.key,
-                received=_EPOCH + timedelta(milliseconds=_received_ms(record)),
+                received=as_datetime(_received_ms(record)),
                 origin=origin_of(record),
                 stream=_stream_header(record),
             )

@@ -9,7 +9,7 @@ from confluent_kafka.admin import AdminClient
 
 from newsloom.errors import SettingsError, StateError
 from newsloom.settings import Settings
-from newsloom.settings.loading import flatten
+from newsloom.settings.loading import differences, flatten
 from newsloom.settings.service import Service
 from newsloom.streaming.clients import KafkaFailure, Sender, read_range
 from newsloom.streaming.topics import (
@@ -110,13 +110,7 @@ def _compare(service: Service, first: _Manifest, mine: _Manifest) -> None:
             f"topic {features_topic(service)} was deleted and made again, so its offsets no longer "
             f"match the stored state; {cluster_afresh(service)}"
         )
-    show = msgspec.json.encode
-    changes = [
-        f"{name} was {show(value).decode()} and is now {show(mine.settings.get(name)).decode()}"
-        for name, value in first.settings.items()
-        if value != msgspec.json.decode(show(mine.settings.get(name)))
-    ]
-    if changes:
+    if changes := differences(first.settings, mine.settings):
         raise StateError(
             f"the stored state cannot follow a change of settings: {', '.join(changes)}. "
             f"Put the settings back, or {cluster_afresh(service)}"
