@@ -1,5 +1,10 @@
+import asyncio
 import json
 import random
+from concurrent.futures import ThreadPoolExecutor
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
 from newsloom import View
 from newsloom.streaming import dead_letters
@@ -126,3 +131,35 @@ def test_compressed_input_comes_in_and_aborted_input_does_not(deployment):
     deployment.start_worker()
     deployment.drain()
     assert clustered(deployment) == wanted
+
+
+class Latin1(str):
+    def encode(self, *_):
+        return super().encode("latin-1")
+
+
+def test_a_header_name_that_is_not_utf8_costs_only_its_record(deployment, monkeypatch):
+    deployment.overrides["input_partitions"] = 3
+    service, good = deployment.service, list(invented_articles(30))
+    deployment.publish(good[:10])
+    # Only this builder lets a header's name choose its own encoding.
+    for module in ("producer", "message_accumulator"):
+        monkeypatch.setattr(
+            f"aiokafka.producer.{module}.DefaultRecordBatchBuilder", _DefaultRecordBatchBuilderPy
+        )
+
+    async def send_together():
+        async with AIOKafkaProducer(bootstrap_servers=service.broker, linger_ms=100) as producer:
+            for article in good[10:20]:
+                headers = [(Latin1("résumé"), b"value")] if article is good[15] else []
+                await producer.send(service.input_topics[0], json.dumps(article).encode(), headers=headers)
+
+    with ThreadPoolExecutor(1) as thread:  # a browser test may have left this thread's loop running
+        thread.submit(asyncio.run, send_together()).result()
+    worker = deployment.start_worker()
+    deployment.publish(good[20:])
+    deployment.drain()
+    worker.stop()
+    (letter,) = deployment.records(service.dead_letter_topic)
+    assert (json.loads(letter.value), rejection_of(letter).cause) == (good[15], "encoding")
+    assert clustered(deployment) == {article["id"] for article in good if article is not good[15]}

@@ -1,6 +1,7 @@
 """The confluent-kafka clients, which do all producing, administration and reading outside a group."""
 
 import logging
+import operator
 import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,8 @@ from newsloom.errors import NewsloomError, SettingsError
 from newsloom.settings.service import Service
 
 Headers = Sequence[tuple[str, bytes | None]]
+# In place of a record's headers, if the name of one is not UTF-8.
+UNREADABLE_HEADERS: Headers = (("__newsloom.errors.unreadable-headers", None),)
 
 _FENCED = {KafkaError._FENCED, KafkaError.PRODUCER_FENCED, KafkaError.INVALID_PRODUCER_EPOCH}
 
@@ -254,6 +257,11 @@ def read_range(
 
 
 def to_record(message: Any) -> Record:
+    try:
+        # The client sets its error and yet returns a list. A direct call would not always notice.
+        headers = operator.call(message.headers) or ()
+    except (UnicodeDecodeError, SystemError):
+        headers = UNREADABLE_HEADERS
     return Record(
         message.topic(),
         message.partition(),
@@ -261,7 +269,7 @@ def to_record(message: Any) -> Record:
         message.timestamp()[1],
         message.key(),
         message.value(),
-        message.headers() or (),
+        headers,
     )
 
 

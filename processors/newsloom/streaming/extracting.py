@@ -14,7 +14,7 @@ from newsloom.extraction import Extractor
 from newsloom.readers import Reader
 from newsloom.settings import Settings
 from newsloom.settings.service import Service
-from newsloom.streaming.clients import Record, Sender
+from newsloom.streaming.clients import UNREADABLE_HEADERS, Record, Sender
 from newsloom.streaming.dead_letters import DeadLetters, origin_of
 from newsloom.streaming.metrics import Metrics
 from newsloom.streaming.topics import MAX_RECORD_BYTES, features_topic
@@ -100,6 +100,8 @@ def _received_ms(record: Record) -> int:
 
 
 def _stream_header(record: Record) -> str | None:
+    if record.headers is UNREADABLE_HEADERS:
+        raise BadInput("encoding", "a header's name is not UTF-8, so none of the headers could be read")
     value = dict(record.headers).get("stream") if record.headers else None
     try:
         return value.decode() if value else None

@@ -30,6 +30,7 @@ QUEUE_LENGTH = 8
 # So the broker holds the fetch this long, unless it has a backlog.
 _GATHERING = {"fetch_max_wait_ms": 50, "fetch_min_bytes": 128 * 1024}
 _UNWANTED_SECONDS = 0.02
+_PASSED_RECORDS = 10_000
 # A subclass of a Faust service would otherwise chatter under newsloom's name.
 _FAUST_LOGGER = logging.getLogger("faust")
 
@@ -173,11 +174,29 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         if not wanted or self.app.leaving:
             await asyncio.sleep(_UNWANTED_SECONDS)
             return {}
-        found: dict[TP, Any] = await super()._fetch_records(consumer, wanted, **options)
+        try:
+            found: dict[TP, Any] = await super()._fetch_records(consumer, wanted, **options)
+        except UnicodeDecodeError:
+            if changelogs:
+                raise
+            return {tp: [fetch] for tp in wanted if (fetch := self._pass_over(consumer, tp))}
         return {
             tp: records if tp.topic in changelogs else [self._as_fetch(tp, records)]
             for tp, records in found.items()
         }
+
+    def _pass_over(self, consumer: Any, tp: TP) -> Fetch | None:
+        """Leaves a stretch for the agent to read by itself, as if Faust had dropped it.
+
+        aiokafka cannot get past a header name that is not UTF-8, and loses all that it fetched with one.
+        """
+        state = consumer._subscription._assigned_state(tp)
+        if not state.has_valid_position or state.lso is None:
+            return None
+        end = max(state.position, min(state.position + _PASSED_RECORDS, state.lso))
+        consumer.seek(aiokafka.TopicPartition(*tp), end)
+        self.consumer.fetched[tp] = end
+        return Fetch(tp, end, end, [])
 
     def _as_fetch(self, tp: TP, records: list[Record]) -> Fetch:
         first, end = records[0].offset, records[-1].offset + 1
