@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from newsloom.cli.files import EXAMPLE
 from newsloom.engine.engine import Engine
 from newsloom.engine.envelope import decode_input, encode_input
+from newsloom.engine.rows import StoredRows
 from newsloom.engine.steps import Tick
 from newsloom.extraction import Extractor
 from newsloom.readers import Reader
@@ -27,7 +28,7 @@ def compile_kernels() -> None:
             items = [reader.record(record, received=datetime.now(UTC)) for record in records]
             for step_input in (decode_input(encode_input(extractor.extract(items))), Tick()):
                 rows |= engine.step(step_input).rows
-        stored = {key: value for key, value in rows.items() if value is not None}
+        stored = StoredRows((key, value) for key, value in rows.items() if value is not None)
         Engine(method, settings.retention, rows=stored, durable=True).step(Tick(end_of_input=True))
 
 

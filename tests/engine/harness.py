@@ -8,6 +8,7 @@ from newsloom import View, decode_message, encode_message, load_settings
 from newsloom.articles import Article, Retraction
 from newsloom.engine.engine import Engine
 from newsloom.engine.envelope import decode_input, encode_input
+from newsloom.engine.rows import StoredRows
 from newsloom.engine.steps import Tick
 from newsloom.extraction import Extractor
 from newsloom.messages import MAX_MESSAGE_BYTES, message_id
@@ -43,7 +44,8 @@ class Harness:
         self.reload()
 
     def reload(self):
-        self.engine = Engine(self.settings.method, self.settings.retention, rows=self.rows, durable=True)
+        rows = StoredRows(self.rows.items())
+        self.engine = Engine(self.settings.method, self.settings.retention, rows=rows, durable=True)
 
     def feed(self, *items):
         return self.step(extractor_for(self.settings.method).extract(items))

@@ -6,7 +6,7 @@ import numpy as np
 
 from newsloom.clustering.items import pack
 from newsloom.engine.rarity import AGEING_ARTICLES
-from newsloom.engine.rows import RowReader, RowWriter
+from newsloom.engine.rows import RowWriter, StoredRows
 from newsloom.engine.weighting import Weigher
 from newsloom.settings.method import Method
 from tests.engine.harness import WORDS, article, extractor_for, words
@@ -29,7 +29,7 @@ def test_ageing_forgets_and_neither_batches_nor_reloads_change_a_vector():
     rows, found, sizes = {}, [], []
     for batch in np.array_split(np.arange(count), 11):
         weigher = Weigher(Method())
-        weigher.load(RowReader.by_stream({key: value for key, value in rows.items() if value})[1])
+        weigher.load(StoredRows((key, value) for key, value in rows.items() if value)[1])
         found += weigh(weigher, features, batch)
         weigher.save(RowWriter(rows, 1))
         sizes.append(weigher._passages.totals[1])

@@ -7,6 +7,7 @@ from numba.core.dispatcher import Dispatcher
 from deploy.compile_kernels import compile_kernels
 from newsloom.engine.engine import Engine
 from newsloom.engine.envelope import decode_input, encode_input
+from newsloom.engine.rows import StoredRows
 from newsloom.engine.steps import Tick
 from newsloom.extraction import Extractor
 from newsloom.readers import Reader
@@ -50,7 +51,7 @@ def print_missed_kernels():
         reader, extractor = Reader(settings.input), Extractor(settings.method)
         rows = {}
         for number, batch in enumerate(batches):
-            engine = Engine(settings.method, settings.retention, rows=rows, durable=True)
+            engine = Engine(settings.method, settings.retention, rows=StoredRows(rows.items()), durable=True)
             items = [reader.record(record, received=START.replace(year=2021)) for record in batch]
             for work in (decode_input(encode_input(extractor.extract(items))), Tick(at=number * 10**9)):
                 rows = {key: row for key, row in (rows | engine.step(work).rows).items() if row is not None}

@@ -20,7 +20,7 @@ def write(store, records):
 
 def opened(store):
     journal = Journal(store)
-    return journal, journal.load()
+    return journal, dict(journal.load())
 
 
 @pytest.fixture

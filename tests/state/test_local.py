@@ -13,13 +13,13 @@ from newsloom.state.local import LocalState
 def test_rows_last_between_openings(tmp_path):
     folder = tmp_path / "new" / "state"
     with LocalState(folder) as state:
-        assert state.rows == {}
+        assert dict(state.load()) == {}
         state.commit({b"a": b"1", b"b": b"2", b"empty": b""})
     with LocalState(folder) as state:
-        state.rows.clear()
+        assert len([*state.load()]) == 3
         state.commit({b"a": None, b"c": b"3"})
     with LocalState(folder) as state:
-        assert state.rows == {b"b": b"2", b"c": b"3", b"empty": b""}
+        assert dict(state.load()) == {b"b": b"2", b"c": b"3", b"empty": b""}
 
 
 def test_a_second_user_of_the_folder_is_turned_away(tmp_path):
@@ -38,8 +38,8 @@ def test_a_damaged_folder_says_what_to_do(tmp_path):
     data = bytearray(table.read_bytes())
     data[1000] ^= 1
     table.write_bytes(data)
-    with pytest.raises(StateError, match=r"damaged.*restore it"), LocalState(tmp_path):
-        pass
+    with pytest.raises(StateError, match=r"damaged.*restore it"), LocalState(tmp_path) as state:
+        dict(state.load())
 
 
 class Trap:
@@ -61,5 +61,5 @@ def test_nothing_in_the_folder_is_unpickled(tmp_path):
         pickling[key] = Trap(str(tmp_path / "sprung"))
     pickling.close()
     with LocalState(tmp_path) as state:
-        assert state.rows == {}
+        assert dict(state.load()) == {}
     assert not (tmp_path / "sprung").exists()

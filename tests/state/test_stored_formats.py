@@ -35,7 +35,10 @@ class Fixture(msgspec.Struct):
 def opened(path):
     fixture = msgspec.msgpack.decode(lzma.decompress(path.read_bytes()), type=Fixture)
     harness = Harness(**fixture.settings)
-    harness.rows, harness.view = Journal(fixture.journal).load(), View(map(decode_message, fixture.messages))
+    harness.rows, harness.view = (
+        dict(Journal(fixture.journal).load()),
+        View(map(decode_message, fixture.messages)),
+    )
     harness.reload()
     return fixture, harness
 

@@ -29,4 +29,4 @@ def test_the_compacted_changelog_stays_near_the_live_rows_and_restores_them(depl
 
     # Of some 30 MB written, 1 MB is live.
     wait_for(lambda: kept_bytes() < 6e6, "the broker to compact the changelog")
-    assert table_in("second").load() == live
+    assert table_in("second").load(dict) == live

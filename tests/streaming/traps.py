@@ -11,6 +11,7 @@ from pathlib import Path
 from faust.stores.rocksdb import Store
 
 from newsloom.state import journal
+from newsloom.streaming import shard
 from newsloom.streaming.extracting import Extraction
 from newsloom.streaming.outbox import Outbox
 from newsloom.streaming.shard import Shard
@@ -56,6 +57,8 @@ class Traps:
         faulthandler.register(signal.SIGUSR1)
         # A small feed then has chunked entries, and copies rows forward.
         journal.CHUNK_BYTES, journal._SLACK_BYTES = 8192, 16384
+        # And its shards take steps during their commits.
+        shard._COMMIT_BYTES = 8192
         self._around(Extraction, "process", "batch fetched", "batch delivered")
         self._around(Outbox, "commit", "step computed", "transaction committed")
         self._around(ShardTable, "append", None, "entry stored")

@@ -61,21 +61,18 @@ def main(arguments: argparse.Namespace, settings: "Settings") -> int:
 
         show_progress = stack.enter_context(progress_bar("Clustering", "Starting (the first run compiles)"))
         rehearse(settings, narrate=bool(arguments.messages or arguments.state))
-        rows: dict[bytes, bytes] = {}
         checkpoints = None
         if arguments.state:
             from newsloom.state.local import LocalState
 
-            state = stack.enter_context(LocalState(arguments.state))
-            rows, checkpoints = state.rows, Checkpoints(state)
+            checkpoints = Checkpoints(stack.enter_context(LocalState(arguments.state)))
         engine = Engine(
             settings.method,
             settings.retention,
-            rows=rows,
+            rows=checkpoints.engine_rows if checkpoints else None,
             durable=bool(checkpoints),
             narrate=bool(arguments.messages),
         )
-        rows.clear()
 
         is_continued = bool(checkpoints and not checkpoints.is_fresh)
         messages = arguments.messages and stack.enter_context(Output(arguments.messages, append=is_continued))

@@ -120,7 +120,7 @@ class CompactGraph:
         self._link_up(self._release_orphans(), NO_REPRINTS)
         gone, slots, stored = links.regroup(self._links, self._index.postings, self.items.records)
         anchors = np.sort(self.keys(slots[self._links.nodes["root"][slots] == slots]))
-        if self._index.slots > self.size * 3 // 2 + 256:
+        if self._index.slots > self.size * 4 // 3 + 256:
             self._compact()
         return Regrouping(gone, anchors, stored)
 

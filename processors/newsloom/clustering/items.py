@@ -1,6 +1,6 @@
 """Items, the things that a level clusters: articles, or representatives of clusters below."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,11 +70,13 @@ def _slices(array: Array, starts: Sequence[int], counts: Sequence[int]) -> list[
     return [data[start * size : (start + count) * size] for start, count in zip(starts, counts, strict=True)]
 
 
-def unpack(packed: Sequence[PackedItem]) -> Items:
-    records, terms, times = (
-        np.frombuffer(bytearray().join([item[column] for item in packed]), dtype)
-        for column, dtype in enumerate((ITEM, TERM, TIME))
-    )
+def unpack(packed: Iterable[PackedItem]) -> Items:
+    record_bytes, term_bytes, time_bytes = columns = bytearray(), bytearray(), bytearray()
+    for record, its_terms, its_times in packed:
+        record_bytes += record
+        term_bytes += its_terms
+        time_bytes += its_times
+    records, terms, times = map(np.frombuffer, columns, (ITEM, TERM, TIME))
     records["term_start"] = offsets(records["term_count"])[:-1]
     records["time_start"] = offsets(records["time_count"])[:-1]
     return Items(records, terms, times)

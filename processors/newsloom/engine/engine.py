@@ -1,6 +1,6 @@
 """The engine: envelopes and ticks in, messages and changed state rows out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -10,7 +10,7 @@ from newsloom.engine.clock import Clock
 from newsloom.engine.envelope import Entry, Envelope, Features, Withdrawal
 from newsloom.engine.memory import Memory, RetractedArticle
 from newsloom.engine.names import Names
-from newsloom.engine.rows import STATE_FORMAT, Kind, RowReader, RowWriter
+from newsloom.engine.rows import STATE_FORMAT, Kind, RowReader, RowWriter, StoredRows
 from newsloom.engine.steps import EventState, Stats, Step, Tick, TopicState
 from newsloom.engine.stream import Stream, StreamRow, refuse
 from newsloom.errors import StateError
@@ -40,7 +40,7 @@ class Engine:
         retention: Retention,
         *,
         id_prefix: str = "",
-        rows: Mapping[bytes, bytes] | None = None,
+        rows: StoredRows | None = None,
         durable: bool = False,
         narrate: bool = True,
     ) -> None:
@@ -51,7 +51,7 @@ class Engine:
         self._retracted = Memory(Kind.RETRACTION, RetractedArticle)
         self._is_stored = bool(rows)
         if rows:
-            self._load(RowReader.by_stream(rows))
+            self._load(rows)
 
     def step(self, step_input: Envelope | Tick) -> Step:
         step = Step()
@@ -161,7 +161,7 @@ class Engine:
                 writer.put(Kind.ENGINE, _METHOD_ROW, self._method)
                 self._is_stored = True
 
-    def _load(self, readers: dict[int, RowReader]) -> None:
+    def _load(self, readers: StoredRows) -> None:
         own = readers.pop(0, RowReader())
         rows = own.read(Kind.ENGINE, Any)
         if rows.get(_FORMAT_ROW) != STATE_FORMAT:

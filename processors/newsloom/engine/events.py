@@ -1,12 +1,13 @@
 """A stream's open events: admits articles to the graph, sorts reprints into families, and takes them out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from newsloom.clustering.graph import NO_REPRINTS
-from newsloom.clustering.items import DAY, Items, pack, select, unpack
+from newsloom.clustering.items import DAY, Items, PackedItem, pack, select, unpack
 from newsloom.clustering.similarity import FULL_SCORE
 from newsloom.compiled import Array
 from newsloom.engine.envelope import Entry, Features
@@ -16,6 +17,13 @@ from newsloom.engine.lifecycle import Change, Lifecycle
 from newsloom.engine.rows import Kind, RowReader, RowWriter
 from newsloom.engine.weighting import Weigher
 from newsloom.settings.method import Method
+
+
+class _Waiting(NamedTuple):
+    held: Held
+    row: int  # in the features
+    twin: Held | None  # an article with the same text
+    is_new: bool
 
 
 class Events:
@@ -37,7 +45,7 @@ class Events:
             NO_REPRINTS if self._counts_copies else round(method.reprint_threshold * FULL_SCORE)
         )
         self._features: Features | None = None
-        self._waiting: list[tuple[Held, Held | None, bool]] = []
+        self._waiting: list[_Waiting] = []
         self._changed_families: set[int] = set()
         self._unsaved: dict[int, Held | None] = {}
 
@@ -46,7 +54,7 @@ class Events:
         twin = self.holdings.identical_to(entry)
         held = Held(entry, arrival, versions, twin.text_published_at if twin else entry.published_at)
         self.holdings.add(held)
-        self._waiting.append((held, twin, is_new))
+        self._waiting.append(_Waiting(held, entry.row, twin, is_new))
         self._unsaved[arrival] = held
         self._features, self.is_settled = features, False
         if not is_new:
@@ -78,10 +86,10 @@ class Events:
         waiting, features, self._waiting, self._features = self._waiting, self._features, [], None
         if features is None:
             return
-        rows = np.array([held.entry.row for held, _, _ in waiting])
-        keys = np.array([held.arrival for held, _, _ in waiting])
-        is_searched = np.array([twin is None for _, twin, _ in waiting])
-        is_revised = np.array([not is_new for _, _, is_new in waiting])
+        rows = np.array([each.row for each in waiting])
+        keys = np.array([each.held.arrival for each in waiting])
+        is_searched = np.array([each.twin is None for each in waiting])
+        is_revised = np.array([not each.is_new for each in waiting])
         items, spellings = self._weigher.weigh(features, rows, keys, is_searched, is_revised)
         originals = np.zeros(len(waiting), np.int64)
         originals[is_searched] = self._graph.insert(
@@ -90,7 +98,7 @@ class Events:
 
         vectors = iter(pack(select(items, np.flatnonzero(~is_searched | (originals > 0)))))
         families = self.holdings.families
-        for (held, twin, is_new), original, spelled in zip(
+        for (held, _, twin, is_new), original, spelled in zip(
             waiting, originals.tolist(), spellings, strict=True
         ):
             held.spellings = spelled
@@ -141,19 +149,23 @@ class Events:
         self.layer.save(writer)
 
     def load(self, reader: RowReader) -> None:
-        families, vectors = self.holdings.families, []
-        for held in reader.read(Kind.HELD_ARTICLE, Held).values():
-            self.holdings.add(held)
-            if held.family not in families:
-                vectors.append(held.vector)
-                families[held.family], held.vector = [], None
-            families[held.family].append(held)
-        items = unpack(vectors)
-        del vectors
+        families = self.holdings.families
+        items = unpack(self._load_articles(reader))
         if self._counts_copies:
             items.records["copies"] = [len(family) for family in families.values()]
         self._weigher.load(reader)
         self.layer.load(reader, items)
+
+    def _load_articles(self, reader: RowReader) -> Iterator[PackedItem]:
+        """Yields the originals' vectors."""
+        families = self.holdings.families
+        for _, held in reader.each(Kind.HELD_ARTICLE, Held):
+            self.holdings.add(held)
+            if held.family in families:
+                families[held.family].append(held)
+            else:
+                yield held.vector
+                families[held.family], held.vector = [held], None
 
     def erase(self, writer: RowWriter) -> None:
         self._weigher.erase(writer)

@@ -1,8 +1,8 @@
 """The articles of one stream that are held in open events."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -49,28 +49,38 @@ class Holdings:
     def __init__(self, horizon_milliseconds: int) -> None:
         self.by_id: dict[str, Held] = {}
         self.families: dict[int, list[Held]] = {}
-        self._by_fingerprint: dict[int, list[Held]] = defaultdict(list)
+        # By fingerprint. Few texts have copies, so few need a list.
+        self._latest_copy: dict[int, Held] = {}
+        self._earlier_copies: dict[int, list[Held]] = {}
         self._horizon = horizon_milliseconds
 
     def add(self, held: Held) -> None:
         # Each entry comes with its own copies of these, and a million entries may be held.
         source, language = _shared(held.entry.source), _shared(held.entry.language)
-        held.entry = replace(held.entry, source=source, language=language, origin="")
+        held.entry = replace(held.entry, source=source, language=language, origin="", row=0)
         self.by_id[held.entry.id] = held
-        if held.entry.fingerprint:
-            self._by_fingerprint[held.entry.fingerprint].append(held)
+        if fingerprint := held.entry.fingerprint:
+            if latest := self._latest_copy.get(fingerprint):
+                self._earlier_copies.setdefault(fingerprint, []).append(latest)
+            self._latest_copy[fingerprint] = held
 
     def identical_to(self, entry: Entry) -> Held | None:
-        for held in reversed(self._by_fingerprint.get(entry.fingerprint, ())):
-            if abs(held.text_published_at - entry.published_at) <= self._horizon:
-                return held
+        if latest := self._latest_copy.get(entry.fingerprint):
+            for held in chain([latest], reversed(self._earlier_copies.get(entry.fingerprint, ()))):
+                if abs(held.text_published_at - entry.published_at) <= self._horizon:
+                    return held
         return None
 
     def remove(self, held: Held) -> None:
         del self.by_id[held.entry.id]
         _remove_from(self.families, held.family, held)
-        if held.entry.fingerprint:
-            _remove_from(self._by_fingerprint, held.entry.fingerprint, held)
+        fingerprint = held.entry.fingerprint
+        if earlier := self._earlier_copies.get(fingerprint):
+            if self._latest_copy[fingerprint] is held:
+                held = self._latest_copy[fingerprint] = earlier[-1]
+            _remove_from(self._earlier_copies, fingerprint, held)
+        elif fingerprint:
+            del self._latest_copy[fingerprint]
 
     def articles(self, family_keys: Iterable[int]) -> list[str]:
         return [held.entry.id for key in family_keys for held in self.families[key]]

@@ -1,11 +1,13 @@
 """The engine's state as rows of bytes, and a log for the parts that change all over."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from typing import Any
 
 import msgspec
+import numpy as np
 
 STATE_FORMAT = 1
 _MAX_LOG_ROWS = 2000
@@ -44,22 +46,43 @@ class RowWriter:
 
 
 class RowReader:
-    """One stream's stored rows."""
+    """One stream's stored rows. Each kind can be read once.
+
+    A kind's values lie end to end: freed, a million separate ones would not go back to the system.
+    """
 
     def __init__(self) -> None:
-        self._kinds: dict[int, dict[int, bytes]] = defaultdict(dict)
+        self._kinds: dict[int, tuple[array[int], array[int], bytearray]] = defaultdict(
+            lambda: (array("q"), array("q", [0]), bytearray())
+        )
 
-    @staticmethod
-    def by_stream(rows: Mapping[bytes, bytes]) -> dict[int, "RowReader"]:
-        readers: dict[int, RowReader] = defaultdict(RowReader)
-        for key, value in rows.items():
-            readers[int.from_bytes(key[:5])]._kinds[key[5]][int.from_bytes(key[6:])] = value
-        return readers
+    def add(self, kind: int, number: int, value: bytes) -> None:
+        numbers, bounds, values = self._kinds[kind]
+        values += value
+        numbers.append(number)
+        bounds.append(len(values))
+
+    def each(self, kind: int, value_type: Any) -> Iterator[tuple[int, Any]]:
+        """The rows of one kind, by ascending number."""
+        if kind in self._kinds:
+            numbers, bounds, values = self._kinds.pop(kind)
+            decode, view = msgspec.msgpack.Decoder(value_type).decode, memoryview(values)
+            for at in np.argsort(numbers).data:
+                yield numbers[at], decode(view[bounds[at] : bounds[at + 1]])
 
     def read(self, kind: int, value_type: Any) -> dict[int, Any]:
-        """The rows of one kind, by ascending number."""
-        decode = msgspec.msgpack.Decoder(value_type).decode
-        return {number: decode(value) for number, value in sorted(self._kinds[kind].items())}
+        return dict(self.each(kind, value_type))
+
+
+class StoredRows(dict[int, RowReader]):
+    """An engine's rows, by stream. The engine that loads them uses them up."""
+
+    def __init__(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
+        for key, value in rows:
+            self[int.from_bytes(key[:5])].add(key[5], int.from_bytes(key[6:]), value)
+
+    def __missing__(self, stream: int) -> RowReader:
+        return self.setdefault(stream, RowReader())
 
 
 class Log:

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from newsloom.assignments import Closings
 from newsloom.engine.envelope import Entry, Envelope
+from newsloom.engine.rows import StoredRows
 from newsloom.offline.output import Output
 
 if TYPE_CHECKING:
@@ -27,14 +28,22 @@ class _Outbox(msgspec.Struct, array_like=True):
 
 
 class Checkpoints:
-    """Takes its own rows out of `state.rows`, leaving the engine's."""
+    """Loads the state, keeping its own rows and leaving the others in `engine_rows`."""
 
     def __init__(self, state: "LocalState") -> None:
         self._state = state
-        self.is_fresh = not state.rows
-        self._stored = {key: state.rows.pop(key) for key in list(state.rows) if key.startswith(_OWN)}
+        self._stored: dict[bytes, bytes] = {}
+        self.engine_rows = StoredRows(self._load())
+        self.is_fresh = not (self._stored or self.engine_rows)
         self._rows: dict[bytes, bytes | None] = {}
         self._batches = self._digest = self._closings = 0
+
+    def _load(self) -> Iterator[tuple[bytes, bytes]]:
+        for key, value in self._state.load():
+            if key.startswith(_OWN):
+                self._stored[key] = value
+            else:
+                yield key, value
 
     def stored_closings(self) -> Iterator[Closings]:
         while row := self._stored.pop(_CLOSINGS + b"%d" % self._closings, None):

@@ -9,7 +9,7 @@ entries, and a damaged or half-written entry is never taken for a whole one.
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -62,7 +62,7 @@ class _Entry:
 
 
 class Journal:
-    """Call `load` once, then `append`. It only reads the store: the caller does the writing.
+    """Run `load` to its end once, then `append`. It only reads the store: the caller does the writing.
 
     `length` counts the entries ever appended, and `note` is the latest one's.
     """
@@ -80,11 +80,10 @@ class Journal:
         self._places: dict[bytes, int] = {}
         self._unneeded: defaultdict[int, list[bytes]] = defaultdict(list)
 
-    def load(self) -> dict[bytes, bytes]:
-        """The rows as of the latest whole entry. Raises `StateError` if they cannot all be had."""
+    def load(self) -> Iterator[tuple[bytes, bytes]]:
+        """Yields the rows as of the latest whole entry. Raises `StateError` if they cannot all be had."""
         chunks = self._list_chunks()
         whole = {name for name, keys in chunks.items() if len(keys) == _KEY.unpack(keys[0])[-1]}
-        rows: dict[bytes, bytes] = {}
         if whole:
             number, entry_hash = max(whole)
             self.length, self._head_hash = number + 1, entry_hash
@@ -100,13 +99,13 @@ class Journal:
                 for key, value in content.rows.items():
                     if value is None:
                         deleted.add(key)
-                    elif key not in rows and key not in deleted:
-                        live[key] = rows[key] = value
+                    elif key not in self._places and key not in deleted:
+                        live[key] = value
                 self._hold(number, keys, size, live)
+                yield from live.items()
                 number, entry_hash = number - 1, content.parent
         for (number, _), keys in chunks.items():
             self._unneeded[number] += keys
-        return rows
 
     def append(self, rows: Mapping[bytes, bytes | None], note: bytes = b"") -> Records:
         """The records that make these changes, None deleting a row.

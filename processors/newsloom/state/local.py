@@ -1,7 +1,7 @@
 """The journal in a local RocksDB, for `newsloom run --state`."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -15,35 +15,36 @@ from newsloom.state.rocks import WRITE_BUFFER_BYTES, RocksStore, rocks_errors
 class LocalState:
     """A context manager that has `folder` to itself, creating it if need be.
 
-    `rows` is what was loaded; the caller may empty it.
+    Run `load` to its end before the first `commit`.
     """
 
     def __init__(self, folder: str | Path) -> None:
-        self.rows: dict[bytes, bytes] = {}
         self._folder = Path(folder)
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as on_failure:
-            try:
-                with rocks_errors():
-                    self._database = Rdict(str(self._folder / "journal"), _options())
-                on_failure.callback(self._database.close)
-                self._store = RocksStore(self._database)
-                self._journal = Journal(self._store)
-                self.rows = self._journal.load()
-            except StateError as error:
-                raise self._explain(error) from None
-            on_failure.pop_all()
+        with self._explained(), rocks_errors():
+            self._database = Rdict(str(self._folder / "journal"), _options())
+        self._store = RocksStore(self._database)
+        self._journal = Journal(self._store)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._database.close()
 
+    def load(self) -> Iterator[tuple[bytes, bytes]]:
+        with self._explained():
+            yield from self._journal.load()
+
     def commit(self, rows: Mapping[bytes, bytes | None]) -> None:
         """Stores these changes, None deleting a row: all of them or none, and on disk when it returns."""
-        try:
+        with self._explained():
             self._store.write(self._journal.append(rows), sync=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except StateError as error:
             raise self._explain(error) from None
 

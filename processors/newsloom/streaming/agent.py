@@ -4,6 +4,7 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from faust.types import TP
@@ -30,6 +31,8 @@ class Agent(ABC):
         self._health = metrics.health[self.role]
         self._on_failure = on_failure
         self._working = asyncio.Lock()
+        # Always the same one, as the allocator keeps back freed memory for each thread.
+        self._thread = ThreadPoolExecutor(1, self.role)
         self._assigned: set[TP] = set()
         self._settled = False
         self._halted = False
@@ -112,7 +115,8 @@ class Agent(ABC):
             if not self._active:
                 return
             try:
-                ends = await asyncio.to_thread(self._work_on, [f for f in fetches if f.tp in self._assigned])
+                own = [fetch for fetch in fetches if fetch.tp in self._assigned]
+                ends = await asyncio.wrap_future(self._thread.submit(self._work_on, own))
                 if ends:
                     await self.app.consumer.commit_offsets(ends)
                 self._report()

@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 from newsloom.articles import Rejected
 from newsloom.engine.engine import Engine
 from newsloom.engine.envelope import decode_input
+from newsloom.engine.rows import StoredRows
 from newsloom.engine.steps import Tick
 from newsloom.errors import StateError
 from newsloom.messages import TopicMessage, encode_message, subject
@@ -70,12 +71,11 @@ class Shard:
                 settings.method,
                 settings.retention,
                 id_prefix=id_prefix(service, number),
-                rows=rows or None,
+                rows=rows,
                 durable=True,
             )
         except StateError as error:
             raise StateError(f"shard {number}: {error}") from None
-        del rows
         end = self._sent.offset
         self.process(read_range(service, features_topic(service), number, self.offset, end), end)
 
@@ -153,14 +153,14 @@ class Shard:
             pending.received_ms.append(int(received))
         self._metrics.step_done(self.number, step, time.perf_counter() - started, is_tick=is_tick)
 
-    def _load(self) -> tuple[dict[bytes, bytes], Position, Position]:
+    def _load(self) -> tuple[StoredRows, Position, Position]:
         """The stored rows, their position, and the position of the messages sent."""
         service = self._service
         try:
-            rows = self._table.load()
+            rows = self._table.load(StoredRows)
             sent = self._outbox.committed()
             if sent and self._table.journal.length < sent.entries - 1:
-                rows = self._table.load(whole_changelog=True)
+                rows = self._table.load(StoredRows, whole_changelog=True)
         except DamagedJournal as error:
             raise StateError(
                 f"the state of shard {self.number} is damaged ({error}). Empty {service.data_dir}, and it is "

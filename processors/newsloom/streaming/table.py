@@ -4,7 +4,8 @@ Faust restores the database from the changelog. Writing is done here, as Faust w
 database first and never hear of a rejected changelog record.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 from confluent_kafka import KafkaError, Message
 from faust.stores.rocksdb import Store
@@ -16,6 +17,8 @@ from newsloom.state.rocks import RocksStore
 from newsloom.streaming.clients import Sender, read_range
 from newsloom.streaming.topics import changelog_topic
 
+R = TypeVar("R")
+
 
 class ShardTable:
     def __init__(self, service: Service, shard: int, database: Rdict, sender: Sender) -> None:
@@ -25,18 +28,20 @@ class ShardTable:
         self._store = RocksStore(database)
         self.journal = Journal(self._store)
 
-    def load(self, *, whole_changelog: bool = False) -> dict[bytes, bytes]:
-        """The rows as of the changelog's present end. Raises `DamagedJournal` if it lacks some."""
+    def load(
+        self, collect: Callable[[Iterator[tuple[bytes, bytes]]], R], *, whole_changelog: bool = False
+    ) -> R:
+        """Collects the rows as of the changelog's present end. Raises `DamagedJournal` if it lacks some."""
         # The previous owner may have written more between Faust's recovery and its own fencing.
         self._catch_up(0 if whole_changelog else self._next_offset())
         self.journal = Journal(self._store)
         try:
-            return self.journal.load()
+            return collect(self.journal.load())
         except DamagedJournal:
             if whole_changelog:
                 raise
         # Faust can drop changelog records when one rebalance interrupts another.
-        return self.load(whole_changelog=True)
+        return self.load(collect, whole_changelog=True)
 
     def append(self, rows: Mapping[bytes, bytes | None], note: bytes) -> None:
         """Returns once the entry is in the changelog and then in the database."""
