@@ -25,11 +25,12 @@ class ExtractAgent(Agent):
         settings: Settings,
         metrics: Metrics,
         dead_letter_limit: int,
+        envelope_limit: int,
         on_failure: Callable[[BaseException], None],
     ) -> None:
         self._service = service = settings.service
         self._group = internal_name(service, self.role)
-        self._extraction = Extraction(settings, metrics, dead_letter_limit)
+        self._extraction = Extraction(settings, metrics, dead_letter_limit, envelope_limit)
         self._offsets: dict[TP, int] = {}
         super().__init__(
             App(self._group, service, read_committed=True), service.input_topics, metrics, on_failure

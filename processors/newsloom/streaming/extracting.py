@@ -17,12 +17,12 @@ from newsloom.settings.service import Service
 from newsloom.streaming.clients import UNREADABLE_HEADERS, Record, Sender
 from newsloom.streaming.dead_letters import DeadLetters, origin_of
 from newsloom.streaming.metrics import Metrics
-from newsloom.streaming.topics import MAX_RECORD_BYTES, features_topic
+from newsloom.streaming.topics import features_topic
 
 # On an envelope: when the oldest of its records reached the input topic, in epoch milliseconds.
 RECEIVED_HEADER = "received"
-# Ordinary articles fill about two thirds of a record at this many, so few envelopes are made twice.
-_ENVELOPE_ITEMS = 250
+# Ordinary articles take about two thirds of this, so few envelopes are made twice.
+_BYTES_PER_ITEM = 4000
 
 _Item = tuple[Article | Retraction, Record]
 
@@ -33,7 +33,10 @@ def shard_of(service: Service, language: str, stream: str | None) -> int:
 
 
 class Extraction:
-    def __init__(self, settings: Settings, metrics: Metrics, dead_letter_limit: int) -> None:
+    def __init__(
+        self, settings: Settings, metrics: Metrics, dead_letter_limit: int, envelope_limit: int
+    ) -> None:
+        self._envelope_limit = envelope_limit
         self._service = settings.service
         self._metrics = metrics
         self._reader = Reader(settings.input)
@@ -51,7 +54,7 @@ class Extraction:
             for item in self._read(record):
                 for shard in self._shards_of(item):
                     waiting[shard].append((item, record))
-                    if len(waiting[shard]) == _ENVELOPE_ITEMS:
+                    if len(waiting[shard]) == self._envelope_limit // _BYTES_PER_ITEM:
                         self._send(shard, waiting.pop(shard))
         for shard, items in waiting.items():
             self._send(shard, items)
@@ -78,12 +81,12 @@ class Extraction:
 
     def _send(self, shard: int, items: list[_Item]) -> None:
         envelope = encode_input(self._extractor.extract([item for item, _ in items]))
-        if len(envelope) <= MAX_RECORD_BYTES:
+        if len(envelope) <= self._envelope_limit:
             received = min(_received_ms(record) for _, record in items)
             headers = [(RECEIVED_HEADER, str(received))]
             self._sender.send(features_topic(self._service), envelope, partition=shard, headers=headers)
         elif len(items) == 1:
-            self._reject(items[0][1], "size", f"its features take more than {MAX_RECORD_BYTES:,} bytes")
+            self._reject(items[0][1], "size", f"its features take more than {self._envelope_limit:,} bytes")
         else:
             self._send(shard, items[: len(items) // 2])
             self._send(shard, items[len(items) // 2 :])

@@ -12,13 +12,15 @@ from newsloom.errors import SettingsError
 from newsloom.settings.service import Service
 from newsloom.streaming.clients import KafkaFailure, kafka_errors
 
-# No record that newsloom makes up itself is larger than this.
-MAX_RECORD_BYTES = 1_000_000
+# An envelope fits Kafka's default limit. Where its topic allows, it is larger: large steps cost a shard less.
+_ENVELOPE_BYTES, _LARGE_ENVELOPE_BYTES = 1_000_000, 4_000_000
+_FRAMING_BYTES = 64 * 1024
 # What a dead letter's own headers may add to the original record.
 DEAD_LETTER_MARGIN = 16 * 1024
 
-_ROOMY = {"max.message.bytes": str(2 * MAX_RECORD_BYTES)}
-_CHANGELOG = _ROOMY | {
+_FEATURES = {"cleanup.policy": "delete", "max.message.bytes": str(_LARGE_ENVELOPE_BYTES + _FRAMING_BYTES)}
+_CHANGELOG = {
+    "max.message.bytes": "2000000",
     "cleanup.policy": "compact",
     # Most records are soon deleted, and only closed segments are compacted.
     "segment.bytes": str(32 << 20),
@@ -67,7 +69,7 @@ def create_topics(admin: AdminClient, service: Service) -> dict[str, TopicInfo]:
         service.dead_letter_topic: (1, {"max.message.bytes": str(dead_letter_limit)}),
         service.events_topic: (service.shards, {"cleanup.policy": "delete"}),
         service.topics_topic: (service.shards, {"cleanup.policy": "delete"}),
-        features_topic(service): (service.shards, _ROOMY | {"cleanup.policy": "delete"}),
+        features_topic(service): (service.shards, _FEATURES),
         changelog_topic(service): (service.shards, _CHANGELOG),
         manifest_topic(service): (
             1,
@@ -92,6 +94,11 @@ def describe(admin: AdminClient, topics: Iterable[str], seconds: float) -> dict[
         if description := _result(future, f"look up topic {topic}", KafkaError.UNKNOWN_TOPIC_OR_PART):
             found[topic] = TopicInfo(_hex(description.topic_id), len(description.partitions))
     return found
+
+
+def envelope_limit(admin: AdminClient, service: Service) -> int:
+    room = record_limit(admin, service, features_topic(service)) - _FRAMING_BYTES
+    return min(max(room, _ENVELOPE_BYTES), _LARGE_ENVELOPE_BYTES)
 
 
 def record_limit(admin: AdminClient, service: Service, topic: str) -> int:

@@ -23,7 +23,7 @@ from newsloom.streaming.generation import check_unchanged, join_generation
 from newsloom.streaming.lag import watch_lag
 from newsloom.streaming.metrics import Metrics
 from newsloom.streaming.monitoring import serving
-from newsloom.streaming.topics import TopicInfo, changelog_topic, record_limit
+from newsloom.streaming.topics import TopicInfo, changelog_topic, envelope_limit, record_limit
 
 _TOPIC_CHECK_SECONDS = 5
 _LEAVING_SECONDS = 5
@@ -80,7 +80,7 @@ async def _run(
     limit = record_limit(admin, service, service.dead_letter_topic)
     agents: list[Agent] = []
     if "extract" in roles:
-        agents.append(ExtractAgent(settings, metrics, limit, fail))
+        agents.append(ExtractAgent(settings, metrics, limit, envelope_limit(admin, service), fail))
     if "cluster" in roles:
         # A table is a copy of one changelog, and must never meet another of the same name.
         changelog = changelog_topic(service)
