@@ -32,9 +32,9 @@ class Regrouping(NamedTuple):
 class CompactGraph:
     """Each item links to all its most similar items, if they reach β0; clusters are the components.
 
-    Items are named by key, and a cluster by its anchor, the smallest key in it.
-    Clusters are those of the last `settle`, and depend only on the items held
-    then, not on how they came. Slots are valid until the next `settle`.
+    Items are named by key, and a cluster by its anchor, the smallest key in it. Clusters are those of
+    the last `settle`, and depend only on the items held then, not on how they came. Slots are valid until
+    the next `settle`.
     """
 
     def __init__(self, measure: Measure) -> None:
@@ -71,10 +71,15 @@ class CompactGraph:
         """Each slot's anchor, or 0 if it came after the last `settle`."""
         return self.keys(self._links.nodes["root"][slots])
 
-    @property
-    def labels(self) -> Array:
-        """By slot, a number for the owner to set. It is 0 for a new item, and stays with it."""
-        return self._links.nodes["label"]
+    def relabel(self, anchors: Array, clusters: Clusters) -> tuple[Array, Array]:
+        """Labels each cluster's items with its anchor. Returns the bounds and keys of those that moved.
+
+        An item that is new, unlabelled or alone, or that was alone, counts as moved.
+        """
+        return links.relabel(self._links.nodes, anchors, *clusters)
+
+    def unlabel(self, keys: Array) -> None:
+        self._links.nodes["label"][self.slots(keys)] = 0
 
     def first_links(self, slots: Array) -> Array:
         """The slot of each one's most similar item, the oldest of equals, or 0 if it has no link."""

@@ -25,7 +25,7 @@ class Hierarchy:
 
         The items lose their labels.
         """
-        self.base.labels[self.base.slots(keys)] = 0
+        self.base.unlabel(keys)
         for graph in self.graphs[:-1]:
             keys = graph.anchors(graph.slots(keys))
             keys = keys[keys > 0]

@@ -29,7 +29,7 @@ NODE = np.dtype(
         ("root", "<i4"),  # its cluster's member with the smallest key, as of the last regrouping
         ("next", "<i4"),  # the cluster's members form a ring
         ("touched", "<i4"),
-        ("label", "<i8"),  # the graph's owner may note anything here
+        ("label", "<i8"),  # the anchor of its cluster at the top level, as of the last `relabel`
     ]
 )
 # As stored: an item's one link, or that it has none (0) or several (TIED).
@@ -313,6 +313,20 @@ def ring_members(
             member_keys[index] = records[members[index]]["key"]
             ranks[index] = run << _KEY_BITS | member_keys[index]
     return member_bounds, members[:count].copy(), member_keys, ranks
+
+
+@kernel
+def relabel(nodes: Array, anchors: Array, bounds: Array, slots: Array, keys: Array) -> tuple[Array, Array]:
+    moved, moved_bounds = np.empty(len(keys), np.int64), np.zeros(len(bounds), np.int64)
+    count = 0
+    for cluster, anchor in enumerate(anchors):
+        label = anchor if bounds[cluster + 1] - bounds[cluster] > 1 else 0
+        for at in range(bounds[cluster], bounds[cluster + 1]):
+            moved[count] = keys[at]
+            count += label == 0 or nodes[slots[at]]["label"] != label
+            nodes[slots[at]]["label"] = label
+        moved_bounds[cluster + 1] = count
+    return moved_bounds, moved[:count]
 
 
 @kernel

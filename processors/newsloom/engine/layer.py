@@ -6,20 +6,17 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from newsloom.clustering.graph import Clusters
 from newsloom.clustering.hierarchy import Hierarchy
 from newsloom.clustering.items import DAY, Items
 from newsloom.clustering.links import LINK
 from newsloom.clustering.representatives import recipe_for
-from newsloom.compiled import Array, kernel
+from newsloom.compiled import Array
 from newsloom.engine.clock import Mark
 from newsloom.engine.lifecycle import Change, Group, Lifecycle
 from newsloom.engine.rows import Log, RowReader, RowWriter
 from newsloom.settings.method import Levels, Method
 
 M = TypeVar("M", bound=Hashable)
-# In a cluster of this many items, each is labelled with the anchor. Smaller ones may have no group.
-_LABELLED_ITEMS = 2
 
 
 class Layer(Generic[M]):
@@ -54,7 +51,7 @@ class Layer(Generic[M]):
             start, end = clusters.bounds[position : position + 2]
             return self._members_of(clusters.keys[start:end].tolist())
 
-        listed = self._members(*_relabel(self.hierarchy.base.labels, anchors, clusters))
+        listed = self._members(*self.hierarchy.base.relabel(anchors, clusters))
         changes = self.lifecycle.regroup(
             zip(anchors.tolist(), listed, strict=True), self.departed, self.revised, all_members
         )
@@ -128,7 +125,7 @@ class Layer(Generic[M]):
         rows = reader.read(self._group_kind, tuple[int, int | str])
         by_member = {member: (serial, revision) for serial, (revision, member) in rows.items()}
         clusters = self.hierarchy.leaves(anchors)
-        every_member = self._members(*_relabel(self.hierarchy.base.labels, anchors, clusters))
+        every_member = self._members(*self.hierarchy.base.relabel(anchors, clusters))
         for anchor, members in zip(anchors.tolist(), every_member, strict=True):
             for serial, revision in (by_member[member] for member in members if member in by_member):
                 self.lifecycle.add(Group(serial, anchor, 0, revision), members)
@@ -136,22 +133,6 @@ class Layer(Generic[M]):
     def erase(self, writer: RowWriter) -> None:
         for log in self._logs:
             log.clear(writer)
-
-
-@kernel
-def _relabel(labels: Array, anchors: Array, clusters: Clusters) -> tuple[Array, Array]:
-    """The bounds and keys of the items that do not yet have their cluster's label, which they then get."""
-    bounds, keys = np.zeros(len(anchors) + 1, np.int64), np.empty(len(clusters.keys), np.int64)
-    count = 0
-    for cluster, anchor in enumerate(anchors):
-        start, end = clusters.bounds[cluster], clusters.bounds[cluster + 1]
-        label = anchor if end - start >= _LABELLED_ITEMS else 0
-        for at in range(start, end):
-            keys[count] = clusters.keys[at]
-            count += label == 0 or labels[clusters.slots[at]] != label
-            labels[clusters.slots[at]] = label
-        bounds[cluster + 1] = count
-    return bounds, keys[:count]
 
 
 def anchors_of(groups: Iterable[Group[M]]) -> Array:
