@@ -131,8 +131,11 @@ class CompactGraph:
 
     def _compact(self) -> None:
         held = self.held_slots()
-        old = self._links.nodes[held]
-        self.restore(select(self.items, held), self.all_links())
+        old, stored, items = self._links.nodes[held], self.all_links(), self.items
+        # Each part is let go before the next is copied, which keeps the peak of memory low.
+        self._clear()
+        items = select(items, held)
+        self.restore(items, stored)
         for field in ("floor", "label"):
             self._links.nodes[field][1 : len(held) + 1] = old[field]
 

@@ -1,13 +1,14 @@
 """Starts the agents, and ends them on a signal or on the first failure."""
 
 import asyncio
+import ctypes
 import fcntl
 import gc
 import logging
 import signal
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from confluent_kafka.admin import AdminClient
@@ -27,6 +28,7 @@ from newsloom.streaming.topics import TopicInfo, changelog_topic, envelope_limit
 
 _TOPIC_CHECK_SECONDS = 5
 _LEAVING_SECONDS = 5
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +45,9 @@ def run_worker(settings: Settings, roles: Sequence[str]) -> None:
     # A full collection stops every thread, heartbeats included, and the engine makes few cycles.
     gc.freeze()
     gc.set_threshold(50_000)
+    # glibc would give each of many threads a heap, and each heap keeps back tens of megabytes.
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
     with ExitStack() as stack:
         if "cluster" in roles:
             stack.enter_context(_holding(Path(service.data_dir)))
