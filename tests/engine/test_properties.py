@@ -144,6 +144,17 @@ def test_a_reloaded_engine_behaves_as_an_uninterrupted_one(overrides, seed):
     assert restarted.engine.stats() == steady.engine.stats()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_full_cache_of_cards_changes_no_message(seed, monkeypatch):
+    inputs = history(random.Random(seed), 70)
+    roomy, cramped = Harness(**PROFILES["news"]), Harness(**PROFILES["news"])
+    play(roomy, inputs, random.Random(seed))
+    monkeypatch.setattr("newsloom.engine.narrator._MAX_CACHED_CARDS", 2)
+    play(cramped, inputs, random.Random(seed))
+    assert [*map(encode_message, cramped.messages)] == [*map(encode_message, roomy.messages)]
+    assert max(len(stream._narrator._cards) for stream in cramped.streams()) == 2
+
+
 @pytest.mark.parametrize("measure", ["window", "weighted"])
 @settings(max_examples=30)
 @given(seeds)

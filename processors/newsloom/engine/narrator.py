@@ -1,7 +1,7 @@
 """Turns a stream's changes into messages."""
 
 import math
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -28,7 +28,7 @@ class Narrator:
     ) -> None:
         self._events, self._topics, self._names = events, topics, names
         self._stream_fields = {"language": language, "stream": stream}
-        self._cards: dict[int, Card] = {}
+        self._cards: OrderedDict[int, Card] = OrderedDict()  # the least recently used first
 
     def event_messages(self, changes: Sequence[Change[str]]) -> list[Message]:
         serials = changed_serials(changes)
@@ -63,12 +63,13 @@ class Narrator:
 
         For an event that has only grown, `growth` has its last card and its new articles.
         """
-        if len(self._cards) > _MAX_CACHED_CARDS:
-            self._cards.clear()
         closed, cached, groups = self._topics.closed_events, self._cards, self._events.layer.lifecycle.groups
         cards, missing = {}, {}
         for serial in serials:
-            if card := cached.get(serial) or closed.get(serial):
+            if card := cached.get(serial):
+                cards[serial] = card
+                cached.move_to_end(serial)
+            elif card := closed.get(serial):
                 cards[serial] = card
             elif event := groups.get(serial):
                 missing[serial] = event
@@ -76,6 +77,8 @@ class Narrator:
             made = dict(zip(missing, self._new_cards([*missing.values()], growth), strict=True))
             cards |= made
             cached |= made
+            while len(cached) > _MAX_CACHED_CARDS:
+                cached.popitem(last=False)
         return cards
 
     def _new_cards(
