@@ -1,5 +1,6 @@
 import pytest
 
+from newsloom.readers.markup import to_text
 from tests.readers.helpers import read
 
 
@@ -44,3 +45,13 @@ def test_a_title_is_one_line():
 
 def test_a_record_can_say_that_it_is_plain():
     assert read(title="<b>x</b> &amp;", plain_text=True).title == "<b>x</b> &amp;"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["<script>x", "<!-- x", "<plaintext>", '<a href="', '<meta charset="windows-1251">', "<div>" * 300],
+    ids=["script", "comment", "plaintext", "attribute", "charset", "depth"],
+)
+def test_one_articles_unfinished_markup_does_not_reach_the_next(ending):
+    to_text(f"<p>Earlier</p>{ending}")
+    assert to_text("<p>Trajekt se nasukao</p><p>kod Lošinja</p>") == "Trajekt se nasukao\nkod Lošinja"
