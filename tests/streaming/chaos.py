@@ -13,7 +13,7 @@ from newsloom.streaming.topics import changelog_topic, features_topic
 from tests.streaming.deployment import Deployment, wait_for
 from tests.streaming.replay import audit
 from tests.streaming.traffic import Traffic
-from tests.streaming.traps import RECOVERY_POINTS, WORK_POINTS, Traps
+from tests.streaming.traps import BEFORE_COMMIT, RECOVERY_POINTS, WORK_POINTS, Traps
 
 SETTINGS = {
     "input_partitions": 3,
@@ -116,6 +116,9 @@ class Chaos:
         self._settle()
         self._settle()
         worker.process.send_signal(signal.SIGCONT)
+        if point in BEFORE_COMMIT:
+            # The next fault could kill it before it has said why it ends.
+            self._wait(lambda: not worker.running, "a woken worker to be fenced")
 
     def _reject(self, what):
         service = self.deployment.service

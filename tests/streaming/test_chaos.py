@@ -13,6 +13,8 @@ SHORT_RUN = [
         for fault in FAULTS
         if fault[0] not in ("freeze", "reject", "join", "kill_anywhere") and fault[1] not in LEFT_OUT
     ),
+    # The first must be fenced. The second writes a stale journal entry, and may then rejoin.
+    ("freeze", "transaction open"),
     ("freeze", "transaction committed"),
     ("reject", "changelog"),
 ]

@@ -28,6 +28,8 @@ WORK_POINTS = (
     "entry delivered",
     "entry stored",
 )
+# A worker that wakes at one of these goes straight on to a commit that is no longer its own.
+BEFORE_COMMIT = ("step computed", "transaction open")
 RECOVERY_POINTS = ("table half restored", "predecessor fenced", "journal loaded", "step replayed")
 # Only in a sabotaged worker.
 BETWEEN_HALVES = "between halves"
@@ -77,7 +79,8 @@ class Traps:
             with suppress(FileNotFoundError):
                 (self.folder / f"trap {point} {number.name}").unlink()
                 self._victim.write_text(str(os.getpid()))
-                os.kill(os.getpid(), number)
+                # Aimed at the process, a stop could let this thread run on past the point.
+                signal.raise_signal(number)
 
     def _around(self, owner, name, before, after):
         original = getattr(owner, name)
