@@ -87,24 +87,17 @@ class Broker:
             for name, port in zip(protocols, free_ports(len(protocols)), strict=True)
         }
         self.address = self.addresses["PLAINTEXT"]
-        settings = _ONE_SMALL_NODE | {
+        own = {
             "log.dirs": self.folder / "data",
             "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
             "listeners": ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
             "listener.security.protocol.map": ",".join(map(":".join, protocols.items())),
         }
-        self._properties = self.folder / "server.properties"
-        self._properties.write_text(
-            "".join(f"{name}={value}\n" for name, value in (settings | (properties or {})).items())
-        )
+        self.properties = _ONE_SMALL_NODE | own | (properties or {})
+        self._file = self.folder / "server.properties"
 
     def __enter__(self):
-        cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", "-c", self._properties]
-        with self.log.open("ab") as log:
-            subprocess.run(
-                [*self._java, *storage, *self._format_arguments], stdout=log, stderr=log, check=True
-            )
+        self.format(new_cluster_id())
         self.start()
         return self
 
@@ -115,12 +108,23 @@ class Broker:
     def pid(self):
         return self._process.pid
 
-    def start(self):
-        """Returns once the broker answers."""
+    def format(self, cluster_id):
+        self._file.write_text("".join(f"{name}={value}\n" for name, value in self.properties.items()))
+        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", "-c", self._file]
         with self.log.open("ab") as log:
-            self._process = subprocess.Popen(
-                [*self._java, "kafka.Kafka", self._properties], stdout=log, stderr=log
+            subprocess.run(
+                [*self._java, *storage, *self._format_arguments], stdout=log, stderr=log, check=True
             )
+
+    def start(self):
+        self.launch()
+        self.wait_until_up()
+
+    def launch(self):
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen([*self._java, "kafka.Kafka", self._file], stdout=log, stderr=log)
+
+    def wait_until_up(self):
         admin = AdminClient(
             {"bootstrap.servers": self.address, "log_level": 0, "reconnect.backoff.max.ms": 200}
         )
@@ -136,8 +140,9 @@ class Broker:
 
     def stop(self):
         """Kills the broker, as a crash would."""
-        self._process.kill()
-        self._process.wait()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
     def restart(self):
         self.stop()
@@ -152,6 +157,10 @@ def running_broker():
         return
     with tempfile.TemporaryDirectory(prefix="newsloom-kafka-") as folder, Broker(folder) as broker:
         yield broker.address
+
+
+def new_cluster_id():
+    return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
 
 
 def free_ports(count):

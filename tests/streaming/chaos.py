@@ -38,6 +38,8 @@ FAULTS = [
     *(("reject", topic) for topic in REJECTING),
     *((name, None) for name in ("kill_anywhere", "wipe", "join", "leave", "restart_broker", "compact")),
 ]
+# These need a `Cluster`.
+NODE_FAULTS = [(name, node) for name in ("kill_node", "freeze_node") for node in ("1", "2", "3")]
 # What a worker may end with here. Anything else, such as a complaint about its state, is a finding.
 _EXPECTED_ENDS = re.compile(
     r"cannot (write|commit|read|take over|connect|look up|create)|consumer failed|metrics"
@@ -45,7 +47,7 @@ _EXPECTED_ENDS = re.compile(
 
 
 class Chaos:
-    """`broker` is a `Broker`, or just an address if it is not to be restarted.
+    """`broker` is a `Broker`, a `Cluster`, or just an address if it is not to be restarted.
 
     The seed fixes the faults and the traffic; their timing is the machine's.
     """
@@ -163,6 +165,19 @@ class Chaos:
     def _restart_broker(self):
         self._tend()
         self._broker.restart()
+
+    def _kill_node(self, number):
+        self._do_without(self._broker.killed(int(number)))
+
+    def _freeze_node(self, number):
+        self._do_without(self._broker.frozen(int(number)))
+
+    def _do_without(self, outage):
+        """The workers must go on through the other nodes before this one comes back."""
+        self._settle()
+        with outage:
+            self._settle()
+            self._settle()
 
     def _compact(self):
         """Has the broker clean the changelog, tombstones included, and then wipes every disk."""
