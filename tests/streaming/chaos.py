@@ -176,7 +176,8 @@ class Chaos:
         """The workers must go on through the other nodes before this one comes back."""
         self._settle()
         with outage:
-            self._settle()
+            enough = self.traffic.batches + 10
+            self._wait(lambda: self.traffic.batches >= enough, "traffic during the outage")
             self._settle()
 
     def _compact(self):

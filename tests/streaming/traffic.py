@@ -15,6 +15,7 @@ class Traffic(threading.Thread):
     def __init__(self, service, seed):
         super().__init__(daemon=True)
         self.aborted = 0
+        self.batches = 0
         self._service = service
         self._chance = random.Random(seed)
         self._articles = invented_articles(seed=seed, minutes_apart=60)
@@ -56,6 +57,7 @@ class Traffic(threading.Thread):
                 sender.producer.commit_transaction(30)
             elif manner == "abort":
                 sender.producer.abort_transaction(30)
+            self.batches += 1
 
     def _next_record(self):
         article = next(self._articles)
