@@ -5,7 +5,7 @@ import os
 import signal
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 
 from faust.stores.rocksdb import Store
@@ -33,6 +33,22 @@ BEFORE_COMMIT = ("step computed", "transaction open")
 RECOVERY_POINTS = ("table half restored", "predecessor fenced", "journal loaded", "step replayed")
 # Only in a sabotaged worker.
 BETWEEN_HALVES = "between halves"
+
+
+class Interrupted:
+    """A producer that calls `interrupt` after each call of its method `name`."""
+
+    def __init__(self, producer, name, interrupt):
+        self._producer, self._name, self._interrupt = producer, name, interrupt
+
+    def __getattr__(self, name):
+        def call(*arguments, **options):
+            result = getattr(self._producer, name)(*arguments, **options)
+            if name == self._name:
+                self._interrupt()
+            return result
+
+        return call
 
 
 @dataclass
@@ -105,7 +121,9 @@ class Traps:
 
         def open_with_trap(outbox, *arguments):
             open_outbox(outbox, *arguments)
-            self._around(outbox._sender, "deliver", None, "transaction open")
+            reach = partial(self._reach, "transaction open")
+            sender = outbox._sender
+            sender.producer = Interrupted(sender.producer, "send_offsets_to_transaction", reach)
 
         def deliver_in_two(table, records):
             offsets = deliver(table, records[:1])

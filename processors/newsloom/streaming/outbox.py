@@ -12,6 +12,9 @@ from newsloom.settings.service import Service
 from newsloom.streaming.clients import Sender, committed_offset, kafka_errors, open_consumer
 from newsloom.streaming.topics import features_topic, internal_name
 
+# librdkafka sends an unanswered commit request again 0.1 s short of the transaction's timeout.
+_BEFORE_RESEND_SECONDS = 0.2
+
 
 class Position(msgspec.Struct, frozen=True, array_like=True):
     """How far a shard has got: its next offset, a digest of all its messages, and its journal's length."""
@@ -73,6 +76,8 @@ class Outbox:
             producer.begin_transaction()
             for topic, key, value, headers in messages:
                 self._sender.send(topic, value, key=key, headers=headers, partition=self._shard)
-            producer.send_offsets_to_transaction([offset], self._group, seconds)
+            # A late copy of the last commit request would end this transaction wherever it has got to
+            # (KIP-890, which librdkafka lacks). With the position last, that can lose no message.
             self._sender.deliver()
-            producer.commit_transaction(seconds)
+            producer.send_offsets_to_transaction([offset], self._group, seconds)
+            producer.commit_transaction(seconds - _BEFORE_RESEND_SECONDS)
