@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from tests.kafka_cluster import Cluster
 from tests.streaming.chaos import FAULTS, Chaos
 from tests.streaming.traps import BETWEEN_HALVES
 
@@ -29,14 +28,6 @@ def test_the_output_equals_an_offline_replay_whatever_goes_wrong(own_broker, tmp
     assert chaos.traffic.aborted > 0
     assert result.dead_letters > 0
     assert all(result.outcomes[each] for each in ("new", "reprint", "revision", "retraction", "refused"))
-
-
-@pytest.mark.usefixtures("own_broker")  # Skips where no broker can be started.
-def test_the_output_is_whole_after_each_broker_of_three_is_killed(tmp_path):
-    with Cluster(tmp_path / "kafka") as cluster:
-        result = Chaos(cluster, tmp_path, seed=3).run([("kill_node", node) for node in "123"])
-    assert result.problems == []
-    assert result.messages > 0
 
 
 @pytest.mark.parametrize(

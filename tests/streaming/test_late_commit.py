@@ -44,6 +44,7 @@ def test_a_late_commit_request_never_moves_the_position_past_a_message(
     monkeypatch.setattr(outbox, "Sender", partial(Sender, **config))
     first, second = (Outgoing(service.events_topic, "key", value, []) for value in (b"first", b"second"))
     box = Outbox(service, 0)
+    assert box.committed() is None
     box.commit([first], Position(1))
     sender = box._sender
     wait_for(lambda: sender.poll() or identity.get("producer_id", -1) >= 0, "the producer's id")

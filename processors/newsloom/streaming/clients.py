@@ -5,8 +5,10 @@ import operator
 import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple, cast
+from threading import Thread
+from typing import Any, NamedTuple, TypeVar, cast
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
@@ -14,11 +16,13 @@ from confluent_kafka.admin import AdminClient
 from newsloom.errors import NewsloomError, SettingsError
 from newsloom.settings.service import Service
 
+T = TypeVar("T")
 Headers = Sequence[tuple[str, bytes | None]]
 # In place of a record's headers, if the name of one is not UTF-8.
 UNREADABLE_HEADERS: Headers = (("__newsloom.errors.unreadable-headers", None),)
 
 _FENCED = {KafkaError._FENCED, KafkaError.PRODUCER_FENCED, KafkaError.INVALID_PRODUCER_EPOCH}
+_REFUSED = {KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED}
 
 
 class _FewRepeats(logging.Filter):
@@ -101,8 +105,13 @@ def connect(service: Service) -> AdminClient:
     tls_context(service)
     errors: list[KafkaError] = []
     with kafka_errors("set up a Kafka client"):
-        quiet: dict[str, Any] = {"error_cb": errors.append, "log_level": 0}
-        admin = AdminClient(client_config(service) | quiet)
+        own: dict[str, Any] = {
+            "error_cb": errors.append,
+            "log_level": 0,
+            # Until a refresh, it sends every request to the same broker, even if that has died.
+            "topic.metadata.refresh.interval.ms": 5000,
+        }
+        admin = AdminClient(client_config(service) | own)
     deadline = time.monotonic() + service.connect_seconds
     while True:
         try:
@@ -140,6 +149,20 @@ def kafka_errors(action: str) -> Iterator[None]:
             f"cannot {action}: the client has failed for good, most likely as this worker was fenced; "
             "the lines above have the cause. Nothing is lost; start it again"
         ) from None
+
+
+def start_call(call: Callable[[], T]) -> Future[T]:
+    """Unlike an executor's, its thread does not keep the process alive if the call never returns."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
 
 
 class Sender:
@@ -216,11 +239,15 @@ def open_consumer(service: Service, group: str | None = None, *, report_ends: bo
 
 def committed_offset(consumer: Consumer, topic: str, partition: int, seconds: float) -> TopicPartition:
     """Waits for open transactions. The offset is negative if the consumer's group has none."""
-    with kafka_errors(f"read the committed offset of {topic}"):
+
+    def ask() -> TopicPartition:
         (found,) = consumer.committed([TopicPartition(topic, partition)], timeout=seconds)
         if found.error:
             raise KafkaException(found.error)
-    return found
+        return found
+
+    with kafka_errors(f"read the committed offset of {topic}"):
+        return _keep_asking(ask, seconds)
 
 
 def read_range(
@@ -274,13 +301,17 @@ def to_record(message: Any) -> Record:
 
 
 def watermarks(consumer: Consumer, partition: TopicPartition, seconds: float) -> tuple[int, int]:
-    """The first offset and the end. Keeps asking, as a new partition has no leader for a moment."""
+    """The first offset and the end."""
+    return _keep_asking(lambda: consumer.get_watermark_offsets(partition, timeout=seconds), seconds)
+
+
+def _keep_asking(ask: Callable[[], T], seconds: float) -> T:
+    """A partition or a group that is new, or moving between brokers, has none to answer for a moment."""
     deadline = time.monotonic() + seconds
     while True:
         try:
-            return consumer.get_watermark_offsets(partition, timeout=seconds)
+            return ask()
         except KafkaException as exception:
-            refused = exception.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
-            if refused or time.monotonic() > deadline:
+            if exception.args[0].code() in _REFUSED or time.monotonic() > deadline:
                 raise
             time.sleep(0.1)

@@ -9,7 +9,14 @@ from confluent_kafka import TopicPartition
 
 from newsloom.errors import StateError
 from newsloom.settings.service import Service
-from newsloom.streaming.clients import Sender, committed_offset, kafka_errors, open_consumer
+from newsloom.streaming.clients import (
+    KafkaFailure,
+    Sender,
+    committed_offset,
+    kafka_errors,
+    open_consumer,
+    start_call,
+)
 from newsloom.streaming.topics import features_topic, internal_name
 
 # librdkafka sends an unanswered commit request again 0.1 s short of the transaction's timeout.
@@ -70,8 +77,6 @@ class Outbox:
     def commit(self, messages: Iterable[Outgoing], position: Position) -> None:
         """All or nothing. After a `KafkaFailure` only a new outbox can tell which."""
         producer, seconds = self._sender.producer, self._service.delivery_seconds
-        metadata = msgspec.json.encode(position).decode()
-        offset = TopicPartition(features_topic(self._service), self._shard, position.offset, metadata)
         with kafka_errors(f"commit the messages of shard {self._shard}"):
             producer.begin_transaction()
             for topic, key, value, headers in messages:
@@ -79,5 +84,20 @@ class Outbox:
             # A late copy of the last commit request would end this transaction wherever it has got to
             # (KIP-890, which librdkafka lacks). With the position last, that can lose no message.
             self._sender.deliver()
-            producer.send_offsets_to_transaction([offset], self._group, seconds)
+            self._add_position(position)
             producer.commit_transaction(seconds - _BEFORE_RESEND_SECONDS)
+
+    def _add_position(self, position: Position) -> None:
+        """On a thread, as librdkafka can wait past its timeout, for ever, for the group's coordinator."""
+        producer, seconds = self._sender.producer, self._service.delivery_seconds
+        metadata = msgspec.json.encode(position).decode()
+        offset = TopicPartition(features_topic(self._service), self._shard, position.offset, metadata)
+        adding = start_call(lambda: producer.send_offsets_to_transaction([offset], self._group, seconds))
+        try:
+            adding.result(seconds)
+        except TimeoutError:
+            raise KafkaFailure(
+                f"cannot commit the messages of shard {self._shard}: the broker that coordinates group "
+                f"{sent_group(self._service)} has not answered for {seconds:g} s. Nothing is lost; "
+                "start the worker again"
+            ) from None
