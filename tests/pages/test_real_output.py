@@ -134,6 +134,8 @@ def test_the_sqlite_example_agrees_with_the_view(site, tmp_path):
 
 
 def test_explore_shows_a_breaking_story_on_top(site, page):
+    # A suite that a shell starts in the background ignores SIGINT, and its children would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with running([*NEWSLOOM, "explore", "--port", "0"], site.environment, stderr=subprocess.PIPE) as explore:
         url = explore.stderr.readline().split()[1]
         assert url.startswith("http://127.0.0.1:")
